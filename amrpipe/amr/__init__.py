@@ -1,0 +1,1 @@
+"""PENMAN records in and out, node addresses, and the JAMR and ISI alignment formats."""

@@ -1,0 +1,1 @@
+"""Typed settings, and the workflow configuration that chooses them."""
