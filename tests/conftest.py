@@ -1,0 +1,24 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+# Set before torch or numpy loads: tests run side by side, and their models are tiny.
+for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
+    os.environ[variable] = "1"
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared() -> Path:
+    """Public corpora and reference outputs, which the repository may not hold."""
+    folder = Path(__file__).resolve().parent.parent / "../shared"
+    if not (folder / "data").is_dir():
+        pytest.skip("the public corpora are not beside the checkout")
+    return folder.resolve()
