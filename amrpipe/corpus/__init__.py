@@ -1,0 +1,1 @@
+"""LDC archives, public corpora and users' files in; Parquet tables out."""

@@ -1,0 +1,1 @@
+"""Checked downloads, ISI's lists, and English morphology."""
