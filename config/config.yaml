@@ -1,0 +1,57 @@
+# The workflow's config. A --configfile is merged over it, key by key.
+#
+# Any setting (amrpipe/config/settings.py) can stand in a corpus or a variant. Later wins: the
+# defaults, the corpus, the variant, then the four flat keys below.
+
+annotator: null # lite or stanza
+vectors: null # none, glove, a GloVe-format file, or a Hugging Face model id or folder
+epochs: null
+seeds: null # how many
+
+# LDC releases are looked for here, and public files are downloaded to it.
+data_dir: data
+
+# auto (CUDA if there is one), cpu, cuda, cuda:N or mps.
+device: auto
+
+# An MLflow tracking URI, or off. null means $MLFLOW_TRACKING_URI, or else results/mlflow.db.
+tracking_uri: null
+
+# Files with a sentence a line, by name: `news: news.txt` gives the target
+# results/<corpus>/<variant>/parsed/news.amr. Each shard is parsed by a job of its own.
+texts: {}
+lines_per_shard: 5000
+
+# Besides settings, an entry takes `path` (of an LDC archive or folder), and `train`, `dev` and
+# `test`, each a file, a corpus's name or a list of them:
+#   mine: {train: [r3, a.txt], dev: d.txt, test: t.txt}
+corpora:
+  r1: &paper
+    annotator: stanza
+    vectors: glove
+  r2: *paper
+  r3: *paper
+  lpp: {}
+  bio: {}
+  open: {}
+  demo:
+    vectors: none
+    word_lists: false
+
+variants:
+  # The paper's model, and its ablations.
+  full: {}
+  pre-align:
+    alignment: fixed
+  two-stage:
+    schedule: two-stage
+  two-stage-tune-align:
+    schedule: two-stage-tune-align
+  no-sinkhorn:
+    sinkhorn: false
+  no-sinkhorn-reg:
+    overlap_weight: 0
+  no-soft-loss:
+    soft_loss: false
+  one-pass:
+    relation_passes: one
