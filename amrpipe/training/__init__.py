@@ -1,0 +1,1 @@
+"""Training: its stages, checkpoints and tracking."""
