@@ -53,3 +53,7 @@ def test_no_sentence_occurs_twice_within_or_across_splits():
         graph.metadata["snt"].casefold() for split in SPLITS for graph in read_graphs(split)
     ]
     assert len(sentences) == len(set(sentences))
+
+
+def test_there_are_enough_graphs_to_train_on():
+    assert len(read_graphs("train")) >= 400
