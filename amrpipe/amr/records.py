@@ -147,7 +147,7 @@ class Record:
 
 def read_records(path: Path | str | None, *, need_sentence: bool = True) -> Iterator[Record]:
     """The checked records of a file, or of standard input for None."""
-    return iter_records(read_lines(path), _name(path), need_sentence=need_sentence)
+    return iter_records(read_lines(path), source_name(path), need_sentence=need_sentence)
 
 
 def iter_records(
@@ -205,16 +205,23 @@ def split_records(lines: Iterable[str], source: str) -> Iterator[Record]:
         yield Record(tuple(headers), "\n".join(graph), source, start)
 
 
-def read_lines(path: Path | str | None) -> Iterator[str]:
-    """The lines of a UTF-8 file, or of standard input for None, without their ends."""
-    name = _name(path)
+def read_lines(path: Path | str | None, *, cut_long: bool = False) -> Iterator[str]:
+    """The lines of a UTF-8 file, or of standard input for None, without their ends.
+
+    A line that is too long is an error, or with `cut_long` is cut one character past the limit.
+    """
+    name = source_name(path)
     try:
         file = sys.stdin.fileno() if path is None else path
         with open(file, encoding="utf-8-sig", closefd=path is not None) as stream:
             while line := stream.readline(MAX_LINE_CHARACTERS + 1):
                 line = line.removesuffix("\n")
                 if len(line) > MAX_LINE_CHARACTERS:
-                    raise InputError(f"{name} has a line over {MAX_LINE_CHARACTERS:,} characters")
+                    if not cut_long:
+                        limit = f"{MAX_LINE_CHARACTERS:,} characters"
+                        raise InputError(f"{name} has a line longer than {limit}")
+                    while stream.readline(MAX_LINE_CHARACTERS)[-1:] not in ("", "\n"):
+                        pass
                 yield line
     except UnicodeDecodeError as error:
         byte = error.object[error.start]
@@ -232,7 +239,7 @@ def header(key: str, value: str) -> str:
     return f"# ::{key} {' '.join(value.splitlines())}".rstrip(" ")
 
 
-def _name(path: Path | str | None) -> str:
+def source_name(path: Path | str | None) -> str:
     return "standard input" if path is None else str(path)
 
 
