@@ -15,7 +15,8 @@ from amrpipe.config.settings import Count, Settings, Stage
 from amrpipe.errors import ConfigError
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"  # of a corpus, variant or text: it becomes part of a path
-ABLATIONS = (
+MATRIX = (  # the paper's model and its ablations
+    "full",
     "pre-align",
     "two-stage",
     "two-stage-tune-align",
@@ -113,7 +114,8 @@ def check_config(values: Mapping[str, Any]) -> Config:
         if key in Settings.model_fields and key not in _FLAT_SETTINGS:
             raise ConfigError(
                 f"The setting {key} belongs in a corpus or a variant, as in "
-                f"`variants: {{mine: {{{key}: ...}}}}`. Only {', '.join(_FLAT_SETTINGS)} stand alone."
+                f"`variants: {{mine: {{{key}: ...}}}}`. "
+                f"Only {', '.join(_FLAT_SETTINGS)} stand alone."
             )
     config = _validate(Config, values, "")
     _validate(Settings, config._flat(), "")
@@ -151,6 +153,11 @@ def load_config(files: Iterable[Path] = (), pairs: Iterable[str] = ()) -> Config
             raise ConfigError(f"--config takes KEY=VALUE, not {pair}.")
         values = _merge(values, {key: _read_yaml(value, f"--config {key}")})
     return check_config(values)
+
+
+def store_of(tracking: str) -> str | None:
+    """The tracker's URI for a value of `Config.tracking`: None switches it off."""
+    return None if tracking.lower() in ("off", "none", "false") else tracking
 
 
 def parse_settings(text: str) -> Settings:

@@ -1,0 +1,47 @@
+# Each target makes .venv if need be. For another build of torch, see the README.
+PYTHON ?= python3
+TORCH ?= torch==2.13.0
+
+BIN := .venv/bin
+# Python compiles the modules that it really imports; compiling all of them doubles the wait.
+INSTALL := $(BIN)/python -m pip install --no-compile
+DEMO := results/demo
+
+.PHONY: demo test lint format install
+
+demo: .venv/installed
+	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host -- $(DEMO)/full/scores.json
+	@printf '\nThree new sentences:\n\n'
+	@printf '%s\n' 'The boy must not go.' 'Maria wants to visit Paris in 2027.' \
+		'The teacher bought three books.' | $(BIN)/amrpipe parse --model $(DEMO)/full/seed-1/model
+	@printf '\nThe test split (%s also has dev):\n\n' $(DEMO)/full/scores.json
+	@$(BIN)/amrpipe score $(DEMO)/full/seed-1/test.amr $(DEMO)/data/test.gold.amr
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+	$(BIN)/mypy
+
+format: .venv/installed-dev
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt Snakefile rules
+
+install: .venv/installed
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo 'amrpipe needs Python 3.11 or later. Name one: make PYTHON=python3.11' >&2; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/python
+	$(INSTALL) '$(TORCH)' --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/python
+	$(INSTALL) '$(TORCH)' --editable '.[dev]'
+	touch $@ .venv/installed
