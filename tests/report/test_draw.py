@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -45,7 +46,7 @@ def test_graphs_are_stacked_inside_the_image(graphs, tmp_path):
     draw_file(graphs, tmp_path / "out.svg")
     image, bottom = ElementTree.parse(tmp_path / "out.svg").getroot(), 0
     for panel in image.findall("{*}g"):
-        left, top = map(int, panel.get("transform").strip("translate()").split())
+        left, top = map(int, re.findall(r"\d+", panel.get("transform")))
         assert top > bottom
         assert left + int(panel[0].get("width")) < int(image.get("width"))
         bottom = top + int(panel[0].get("height"))
