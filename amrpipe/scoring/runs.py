@@ -18,7 +18,7 @@ Metrics = dict[str, dict[str, Any] | None]
 
 
 def score_seed(seed_dir: Path, data_dir: Path, output: Path, *, corpus: str, variant: str) -> None:
-    """Score a training's parses. The counts of each sentence go in `counts.json` beside `output`."""
+    """Score a training's parses. Each sentence's counts go in `counts.json` beside `output`."""
     summary: dict[str, Any] = {"corpus": corpus, "variant": variant, "seeds": 1, "unreadable": 0}
     counts: dict[str, Any] = dict.fromkeys(_SPLITS)
     results: dict[str, Any] = dict.fromkeys(_SPLITS)
