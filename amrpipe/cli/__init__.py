@@ -1,20 +1,16 @@
 """The commands. Only this package prints errors and exits."""
 
-import logging
 import sys
 
+from amrpipe.cli.messages import log, show_messages
 from amrpipe.errors import AmrpipeError
-
-log = logging.getLogger("amrpipe")
 
 
 def main() -> None:
-    from amrpipe.cli.app import build_app
-    from amrpipe.cli.messages import show_messages
 
     show_messages()
     try:
-        build_app(sys.argv[1:])(prog_name="amrpipe")
+        _dispatch(sys.argv[1:])
     except AmrpipeError as error:
         log.error("%s", error)
         sys.exit(1)
@@ -25,3 +21,12 @@ def main() -> None:
     except Exception:
         log.critical("Unexpected failure; please report it.", exc_info=True)
         sys.exit(1)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    from amrpipe.cli.quick_score import quick_score
+
+    if not quick_score(arguments):
+        from amrpipe.cli.app import build_app
+
+        build_app(arguments)(arguments, prog_name="amrpipe")

@@ -2,13 +2,8 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from amrpipe.cli import log
-
-LogFile = Annotated[Path | None, typer.Option("--log", help="Also write messages to this file.")]
+log = logging.getLogger("amrpipe")
 
 
 class _Formatter(logging.Formatter):
@@ -25,7 +20,7 @@ def show_messages() -> None:
     log.propagate = False  # some libraries give the root logger a handler of their own
 
 
-def keep_messages(path: LogFile = None) -> None:
+def keep_messages(path: Path | None) -> None:
     """Copy messages to a file. Redirecting stderr instead would hide the progress bars."""
     if path is not None:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -23,7 +23,13 @@ TrackingUri = Annotated[str, typer.Option(envvar="AMRPIPE_TRACKING_URI")]
 Threads = Annotated[int, typer.Option(min=1, callback=lambda value: min(value, usable_cores()))]
 Files = Annotated[list[Path] | None, typer.Argument()]
 
-app = typer.Typer(callback=keep_messages, help="The steps of the workflow, as its rules call them.")
+app = typer.Typer()
+
+
+@app.callback()
+def stage(log: Path | None = None) -> None:
+    """The steps of the workflow, as its rules call them."""
+    keep_messages(log)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from amrpipe.cli.fetch import ConfigFiles, ConfigPairs
-from amrpipe.cli.messages import LogFile, keep_messages
+from amrpipe.cli.messages import keep_messages
 from amrpipe.errors import ResourceError
 
 
@@ -31,7 +31,7 @@ def train(
         str | None, typer.Option(envvar="AMRPIPE_TRACKING_URI", help="An MLflow store, or off.")
     ] = None,
     threads: Annotated[int, typer.Option(min=1, help="At most the machine's cores.")] = 1,
-    log: LogFile = None,
+    log: Annotated[Path | None, typer.Option(help="Also write messages to this file.")] = None,
 ) -> None:
     """Train one seed of one variant, or resume it. The training rule calls this."""
     from amrpipe.config.machine import usable_cores
