@@ -39,10 +39,10 @@ def _all_metrics(*figures: float) -> dict[str, float]:
 
 
 OTHER_SUB_SCORES = {
-    ("r1", "AMREager"): _all_metrics(64, 69, 65, 41, 83, 83, 64, 48, 56),
+    ("r1", "AMREager"): _all_metrics(64.0, 69, 65, 41, 83, 83, 64, 48, 56),
     ("r1", "CAMR"): _all_metrics(63, 69, 64, 41, 80, 75, 0, 18, 60),
-    ("r1", "JAMR"): _all_metrics(67, 69, 68, 42, 83, 79, 75, 45, 60),
-    ("r2", "ChSeq+100K"): _all_metrics(71, 74, 72, 52, 82, 79, 65, 62, 66),
+    ("r1", "JAMR"): _all_metrics(67.0, 69, 68, 42, 83, 79, 75, 45, 60),
+    ("r2", "ChSeq+100K"): _all_metrics(71.0, 74, 72, 52, 82, 79, 65, 62, 66),
 }
 
 VARIANTS = {
