@@ -105,7 +105,7 @@ def _hang_deep_nodes_from_root(amr: Amr) -> Amr:
 
 
 def _metadata(parse: "Parse") -> dict[str, str]:
-    metadata = {"snt": parse.utterance.text, "tok": _join(parse.tokens)}
+    metadata = {"snt": parse.utterance.text.strip(), "tok": _join(parse.tokens)}
     if parse.refusal:
         metadata["refused"] = parse.refusal
     if parse.utterance.id is None:

@@ -1,0 +1,1 @@
+"""JAMR's rules, and fixed alignments for the baseline."""
