@@ -1,5 +1,6 @@
 """Running text to sentences, with Punkt (Kiss and Strunk 2006) and no model to download."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 
@@ -19,6 +20,7 @@ _STARTERS = "the he she it we they i you this that these there then but however 
 _CLOSERS = "\"'”’»)]"
 _PUNKT_QUOTES = str.maketrans("“”«»‘’", '""""\'\'')
 _CHUNK = 10_000  # characters gathered before a paragraph's finished sentences are let go
+_PIECE = re.compile(rf"\S.{{0,{_CHUNK}}}(?!\S)|\S+")
 
 
 def split_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -35,16 +37,15 @@ def split_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str
     punkt = PunktSentenceTokenizer(parameters)
     waiting: list[tuple[int, str]] = []
     gathered = 0
-    for number, line in lines:
-        was_cut = len(line) > MAX_LINE_CHARACTERS
-        if was_cut or not line.strip():
+    for number, piece in _pieces(lines):
+        if not piece or len(piece) > MAX_CHARACTERS:
             yield from _sentences(punkt, waiting)
             waiting, gathered = [], 0
-            if was_cut:  # left whole to be refused, so that its end is not lost unnoticed
-                yield number, line
+            if piece:
+                yield number, piece  # to be refused
             continue
-        waiting.append((number, line.strip()))
-        gathered += len(line)
+        waiting.append((number, piece))
+        gathered += len(piece)
         if gathered > _CHUNK:
             found = _sentences(punkt, waiting)
             # The last sentence may go on in the next line.
@@ -52,6 +53,15 @@ def split_sentences(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str
             waiting, gathered = [found.pop()] if unfinished else [], 0
             yield from found
     yield from _sentences(punkt, waiting)
+
+
+def _pieces(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    """Long lines are cut between words, as Punkt's patterns time out on megabytes."""
+    for number, line in lines:
+        if len(line) > MAX_LINE_CHARACTERS:
+            yield number, line  # its end was not read, which must not go unnoticed
+        else:
+            yield from ((number, piece.rstrip()) for piece in _PIECE.findall(line) or [""])
 
 
 def _sentences(

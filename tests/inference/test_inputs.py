@@ -111,3 +111,10 @@ def test_sentences_do_not_depend_on_how_much_is_gathered(monkeypatch):
 @pytest.mark.parametrize("line", ["Birds sing.", "no full stop"])
 def test_an_endless_paragraph_streams(line):
     assert len(list(islice(split_sentences((number, line) for number in count(1)), 3))) == 3
+
+
+def test_a_book_on_one_line_is_split_around_what_is_refused(read):
+    requests = read("Birds sing well. " * 3000 + "?" * 100_000 + " Cats nap.", "running-text")
+    assert [r.utterance.text for r in requests[:-2]] == ["Birds sing well."] * 3000
+    assert requests[-2].refusal
+    assert requests[-1].utterance == Utterance("Cats nap.", None, "1.3002")
