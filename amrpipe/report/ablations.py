@@ -64,10 +64,10 @@ def _legend(results: Results) -> list[str]:
             f"{main.name} is not one of the paper's corpora, so its scores cannot be compared with "
             "the paper's; only the direction of a difference can."
         )
+    if absent := [corpus.name.upper() for corpus in results.corpora if not corpus.runs]:
+        legend.append(f"Not run here: {' and '.join(absent)}.")
     for corpus in results.corpora:
-        if not corpus.runs:
-            legend.append(f"{corpus.name.upper()} has not been run here.")
-        elif corpus.split == "dev":
+        if corpus.split == "dev":
             legend.append(
                 f"{corpus.name} has no test split, so its figures are on dev. Dev also chose each "
                 "model's epoch, which flatters them."

@@ -1,8 +1,10 @@
 """`report.html`: one file with no scripts, which fetches nothing."""
 
+import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from amrpipe.errors import InputError
 from amrpipe.files import write_text
 from amrpipe.report.ablations import gather
 from amrpipe.report.breakdown import error_breakdown
@@ -12,6 +14,8 @@ from amrpipe.report.paper import ABLATIONS, SMATCH
 from amrpipe.report.plots import learning_curves, score_bars
 from amrpipe.report.results import load_results
 from amrpipe.report.tables import our_figure
+
+log = logging.getLogger(__name__)
 
 
 def write_report(results_dir: Path, corpus: str, variants: Sequence[str], output: Path) -> None:
@@ -28,6 +32,14 @@ def write_report(results_dir: Path, corpus: str, variants: Sequence[str], output
         for run in models
         if (figure := our_figure(main, run.variant, SMATCH))
     ]
+    breakdowns = []
+    for run in models:
+        try:
+            breakdowns.append((run, error_breakdown(run.dev_output(), gold, training)))
+        except InputError as error:
+            if run.variant in variants:
+                raise
+            log.warning("the errors of %s are left out: %s", run.variant, error)
     page = render(
         "report.html",
         title=f"AMR parsing on {corpus}",
@@ -36,7 +48,7 @@ def write_report(results_dir: Path, corpus: str, variants: Sequence[str], output
         ablations=gather(results),
         curves=learning_curves(main),
         bars=score_bars(main),
-        breakdowns=[(run, error_breakdown(run.dev_output(), gold, training)) for run in models],
+        breakdowns=breakdowns,
         heat_maps=heat_maps(runs),
         featured=models[0],
         best=best,

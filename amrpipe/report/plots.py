@@ -64,7 +64,7 @@ def score_bars(corpus: Corpus) -> str:
                 if score := our_figure(corpus, variant, metric):
                     colour = _look(corpus, variant)["color"]
                     axes.barh(place, score.f1, 0.7, xerr=score.sd, color=colour, ecolor="#5b6676")
-                    end = min(score.f1 + (score.sd or 0), 100) + 1.5
+                    end = score.f1 + (score.sd or 0) + 1.5
                     axes.text(end, place, f"{score.f1:.1f}", va="center", size=8.5)
             if not axes.patches:
                 axes.text(0.5, 0.5, "nothing to score", ha="center", transform=axes.transAxes)
@@ -96,6 +96,10 @@ def _curves(corpus: Corpus, quantities: dict[str, Curves], columns: int, height:
             low, high = list(map(min, values)), list(map(max, values))
             axes.fill_between(epochs, low, high, color=look["color"], alpha=0.13, linewidth=0)
         axes.set(title=title, xlabel="epoch")
+        if title.endswith("loss") and 0 < 100 * axes.dataLim.ymin < axes.dataLim.ymax:
+            axes.set_yscale("log")  # the first epoch would flatten the rest
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.minorticks_off()
         axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, min_n_ticks=1))
         axes.grid()
     handles = [Line2D([], [], **_look(corpus, variant)) for variant in corpus.runs]

@@ -1,6 +1,7 @@
 """What the workflow has left under `results/`."""
 
 import json
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from amrpipe.report.significance import Counts
 from amrpipe.training.metrics_log import FILE_NAME, read_log, require_known_version
 
 _VERSION = 1  # of scores.json, counts.json and alignments.json alike
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Run:
 
     def counts(self, split: str, metric: str) -> Counts:
         paths = [self._file(seed, "counts.json") for seed in self.seeds]
-        by_seed = [(_read(path, split)[split] or {}).get(metric) for path in paths]
+        by_seed = [(_read(path, split)[split] or {}).get(metric, []) for path in paths]
         for path, counts in zip(paths, by_seed, strict=True):
             if not counts or len(counts) != len(by_seed[0]):
                 raise self.out_of_date(path)
@@ -84,7 +87,15 @@ def load_results(results_dir: Path, corpus: str, variants: Sequence[str]) -> Res
 def _load_corpus(folder: Path, required: Sequence[str]) -> Corpus:
     found = {*required, *(path.parent.name for path in folder.glob("*/scores.json"))}
     in_paper = [name for name in (paper.FULL, *paper.ABLATIONS) if name in found]
-    runs = {name: _load_run(folder / name) for name in in_paper + sorted(found - set(in_paper))}
+    runs = {}
+    for name in in_paper + sorted(found - set(in_paper)):
+        try:
+            runs[name] = _load_run(folder / name)
+        except InputError as error:
+            if name in required:
+                raise
+            # It was not asked for, and may be in the middle of training again.
+            log.warning("%s is left out: %s", folder / name, error)
     first = next(iter(runs.values()), None)
     return Corpus(folder.name, "dev" if first and not first.scores["test"] else "test", runs)
 
@@ -92,7 +103,9 @@ def _load_corpus(folder: Path, required: Sequence[str]) -> Corpus:
 def _load_run(folder: Path) -> Run:
     scores = _read(folder / "scores.json", "seeds", "dev", "test")
     seeds = range(1, scores["seeds"] + 1)
-    return Run(folder, seeds, {split: scores[split] for split in ("dev", "test")})
+    run = Run(folder, seeds, {split: scores[split] for split in ("dev", "test")})
+    run.counts("test" if scores["test"] else "dev", paper.SMATCH)  # fails if a seed is gone
+    return run
 
 
 def _read(path: Path, *keys: str) -> dict[str, Any]:

@@ -123,12 +123,12 @@ def paper_tables(results: Results) -> list[Table]:
 def all_scores(corpus: Corpus) -> Table:
     """Every variant that has been run, with the exact Smatch as well."""
     metrics = {"smatch": "Smatch, exact", **METRICS, SMATCH: "Smatch, hill-climbed"}
-    columns = [Column("", variant, ours=True) for variant in corpus.runs]
+    columns = [Column("", title, ours=True) for title in metrics.values()]
     rows = [
-        Row(title, [our_figure(corpus, variant, metric) for variant in corpus.runs])
-        for metric, title in metrics.items()
+        Row(variant, [our_figure(corpus, variant, metric) for metric in metrics], variant == FULL)
+        for variant in corpus.runs
     ]
-    return Table("all", f"Every variant on {corpus.label}", "F1", columns, rows)
+    return Table("all", f"Every variant on {corpus.label}", "Variant", columns, rows)
 
 
 def _against_other_parsers(sources: list[_Source]) -> Table:
