@@ -10,6 +10,7 @@ dependencies:
       - huggingface-hub>=0.30
       - jinja2>=3.1
       - llvmlite>=0.44
+      - markupsafe>=2.1
       - matplotlib>=3.8
       - mlflow>=3.1
       - nltk>=3.9

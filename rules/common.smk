@@ -16,8 +16,8 @@ from snakemake.settings.types import DeploymentMethod
 
 import amrpipe
 from amrpipe.config.machine import usable_cores
-from amrpipe.config.workflow import MATRIX, NAME, check_config
-from amrpipe.corpus.sources import BUILT_IN, find_sources
+from amrpipe.config.workflow import CORPORA, MATRIX, NAME, check_config
+from amrpipe.corpus.sources import find_sources
 from amrpipe.errors import AmrpipeError, ConfigError
 from amrpipe.features.vectors import vector_file
 from amrpipe.resources.downloads import LIST_FILES
@@ -89,7 +89,7 @@ wildcard_constraints:
 
 def has_test(corpus):
     """From the config alone: a corpus that nobody asked for need not be on disk."""
-    return corpus in BUILT_IN or CONFIG.corpora[corpus].get("test") is not None
+    return corpus in CORPORA or CONFIG.corpora[corpus].get("test") is not None
 
 
 # A rule's outputs are fixed, so those that write a file for the test split come in two forms.
@@ -174,7 +174,7 @@ def vector_sources(wildcards):
     name = settings_for("vectors", wildcards).vectors
     if name == "none":
         return []
-    path = None if name == "glove" else plain_errors(vector_file)(name, CONFIG.data_dir)
+    path = vector_file(name, CONFIG.data_dir)
     if path is None:
         return [downloaded(wildcards.corpus, f"vectors-{wildcards.key}")]
     files = sorted(path.iterdir()) if path.is_dir() else [path]
@@ -223,8 +223,8 @@ def matrix_scores(corpus):
 
 
 def shown_corpora(corpus):
-    """The paper's tables have columns for both of its corpora."""
-    return ("r1", "r2") if corpus in ("r1", "r2") else (corpus,)
+    """The tables have columns for the paper's two corpora as well."""
+    return dict.fromkeys(("r1", "r2", corpus))
 
 
 def tabled_scores(wildcards):

@@ -1,5 +1,6 @@
 """The commands. Only this package prints errors and exits."""
 
+import os
 import sys
 
 from amrpipe.cli.messages import log, show_messages
@@ -14,6 +15,11 @@ def main() -> None:
     except AmrpipeError as error:
         log.error("%s", error)
         sys.exit(1)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         log.error("%s%s", place, error.strerror or error)

@@ -25,6 +25,7 @@ MATRIX = (  # the paper's model and its ablations
     "no-soft-loss",
     "one-pass",
 )
+CORPORA = ("r1", "r2", "r3", "lpp", "bio", "open", "demo")  # whose splits are known
 DEFAULT_STORE = "sqlite:///results/mlflow.db"
 _FLAT_SETTINGS = ("annotator", "vectors", "epochs", "seeds")
 
@@ -55,7 +56,7 @@ class Config(_Strict):
     """config/config.yaml explains each key. Make one with `check_config`."""
 
     data_dir: Path = Path("data")
-    device: Annotated[str, Field(pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")] = "auto"
+    device: str = "auto"
     tracking_uri: str | None = None
     texts: dict[str, Path] = {}
     lines_per_shard: Count = 5000
@@ -71,6 +72,13 @@ class Config(_Strict):
     @classmethod
     def _from_home(cls, path: Path) -> Path:
         return path.expanduser()
+
+    @field_validator("device")
+    @classmethod
+    def _known_device(cls, name: str) -> str:
+        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
+            raise ValueError("Input should be auto, cpu, cuda, cuda:N or mps")
+        return name
 
     @field_validator("tracking_uri", mode="before")
     @classmethod
@@ -128,6 +136,7 @@ def check_config(values: Mapping[str, Any]) -> Config:
         files = {key: entry[key] for key in entry if key in _Files.model_fields}
         _validate(_Files, files, f"corpora.{name}.")
         _validate(Settings, _settings_of(entry), f"corpora.{name}.")
+        _check_splits(name, entry)
     for name, entry in config.variants.items():
         _validate(Settings, entry, f"variants.{name}.")
     return config
@@ -202,6 +211,17 @@ def _check_name(section: str, name: str) -> None:
         raise ConfigError(f"variants: results/<corpus>/{name} has another use. Rename the variant.")
 
 
+def _check_splits(name: str, entry: dict[str, Any]) -> None:
+    """Without this, settings under a misspelt corpus would silently apply to nothing."""
+    missing = [split for split in ("train", "dev") if entry.get(split) is None]
+    if missing and name not in CORPORA:
+        hint = difflib.get_close_matches(name.lower(), CORPORA, n=1, cutoff=0)[0]
+        raise ConfigError(
+            f"corpora.{name} has no {' or '.join(missing)}, which a corpus of your own needs."
+            + (f" Did you mean {hint}?" if len(missing) == 2 else "")
+        )
+
+
 def _require(kind: str, name: Any, known: Iterable[str], prefix: str = "") -> None:
     names = list(known)
     if name not in names:
@@ -220,4 +240,5 @@ def _validate(model: type[_Model], values: Mapping[str, Any], prefix: str) -> _M
         fault = error.errors()[0]
         key = ".".join(str(part) for part in fault["loc"])
         found = f" (found {fault['input']!r})" if key else ""
-        raise ConfigError(f"{prefix}{key}: {fault['msg']}{found}.") from None
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise ConfigError(f"{prefix}{key}: {cause}{found}.") from None
