@@ -40,8 +40,9 @@ _FAULTS = (
     (rf'(?:[^"\n]|{_STRING})*+(".*)', "the string {} has no closing quote"),
 )
 _ENDS_IN_ROLE = re.compile(rf":{_NAME}*+{_MARKER}$")
-_KEY = re.compile(r"(?<![^\s#])::([^\s:]+)")
+_KEY = re.compile(r"::(?<![^\s#]::)([^\s:]+)")
 _WHOLE_LINE_KEYS = ("snt", "tok")
+_NAMING_KEYS = {"id", *_WHOLE_LINE_KEYS}  # a record has each once
 
 
 class Outline(NamedTuple):
@@ -60,11 +61,20 @@ class Record:
 
     @cached_property
     def metadata(self) -> dict[str, str]:
-        return {key: value for line in self.headers for key, value in _fields(line)}
+        """The `::key value` pairs of the headers. A key that is repeated has its first value."""
+        fields: dict[str, str] = {}
+        for line in self.headers:
+            for key, value in _fields(line):
+                fields.setdefault(key, value)
+        return fields
 
     @property
     def id(self) -> str | None:
-        return self.metadata.get("id") or None
+        for line in self.headers:  # quicker than `metadata`, and the scorer needs nothing else
+            for key, value in _fields(line):
+                if key == "id":
+                    return value or None
+        return None
 
     @property
     def tokens(self) -> list[str] | None:
@@ -168,8 +178,9 @@ def iter_records(
 def split_records(lines: Iterable[str], source: str) -> Iterator[Record]:
     """Records not yet checked. Brackets are not counted, so a bad graph spoils no other."""
     headers: list[str] = []
+    keys: set[str] = set()  # of the first `keyed` headers; gathered only at a blank line
     graph: list[str] = []
-    start = size = 0
+    start = size = keyed = 0
     gap = False
     for number, line in enumerate(lines, 1):
         first = line.lstrip()[:1]
@@ -178,7 +189,7 @@ def split_records(lines: Iterable[str], source: str) -> Iterator[Record]:
             continue
         if graph and first != ":" and not _continues(graph[-1], line, gap):
             yield Record(tuple(headers), "\n".join(graph), source, start)
-            headers, graph, size = [], [], 0
+            headers, graph, keys, keyed, size = [], [], set(), 0, 0
         line = line.rstrip("\r\n")
         if first != "#":
             if not graph:
@@ -188,12 +199,13 @@ def split_records(lines: Iterable[str], source: str) -> Iterator[Record]:
             graph.append(line)
         else:
             if gap and headers:
-                keys = _naming_keys(headers)
-                if keys & _naming_keys([line]):
+                keys |= _keys(headers[keyed:])
+                keyed = len(headers)
+                repeated = keys & _keys([line]) & _NAMING_KEYS
+                if repeated:
                     yield Record(tuple(headers), "", source, start)
-                    headers, size = [], 0
-                elif not any("::" in comment for comment in headers):
-                    headers, size = [], 0  # a preamble
+                if repeated or not keys:  # comments without keys are a preamble
+                    headers, keys, keyed, size = [], set(), 0, 0
             headers.append(line)
             start = number
         gap = False
@@ -201,7 +213,7 @@ def split_records(lines: Iterable[str], source: str) -> Iterator[Record]:
         if size > MAX_RECORD_CHARACTERS:
             record = Record(tuple(headers), "", source, number)
             raise record.error(f"the record is longer than {MAX_RECORD_CHARACTERS:,} characters")
-    if graph or _naming_keys(headers):
+    if graph or _keys(headers) & _NAMING_KEYS:
         yield Record(tuple(headers), "\n".join(graph), source, start)
 
 
@@ -262,5 +274,5 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
         found = following
 
 
-def _naming_keys(headers: list[str]) -> set[str]:
-    return {key for line in headers for key, _ in _fields(line)} & {"id", *_WHOLE_LINE_KEYS}
+def _keys(headers: list[str]) -> set[str]:
+    return {key for line in headers for key, _ in _fields(line)}

@@ -1,5 +1,6 @@
 """The usual `amrpipe score` lines without Typer, which takes as long to start as they do to run."""
 
+import gc
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +21,7 @@ def quick_score(arguments: Sequence[str]) -> bool:
         elif word == "--ignore-wiki":
             options["ignore_wiki"] = True
         elif word == "--json":
-            options["json"] = True
+            options["as_json"] = True
         elif word.startswith("-"):
             return False
         else:
@@ -30,10 +31,18 @@ def quick_score(arguments: Sequence[str]) -> bool:
     if options.get("convention", _CONVENTIONS[0]) not in _CONVENTIONS:
         return False
 
+    gc.disable()  # scoring makes no cycles, so collections would be wasted
+    try:
+        _print_scores(paths[0], paths[1], **options)
+    finally:
+        gc.freeze()
+        gc.enable()
+    return True
+
+
+def _print_scores(predicted: str, gold: str, as_json: bool = False, **options: Any) -> None:
     from amrpipe.scoring import score
     from amrpipe.scoring.tables import format_scores
 
-    as_json = options.pop("json", False)
-    scores = score(paths[0], paths[1], **options)
+    scores = score(predicted, gold, **options)
     print(json.dumps(scores.to_dict(), indent=2) if as_json else format_scores(scores))
-    return True

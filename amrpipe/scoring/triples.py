@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import count, repeat
 from typing import Literal, NamedTuple
 
 from amrpipe.amr.records import Outline
@@ -42,15 +43,16 @@ def to_triples(outline: Outline, convention: Convention, ignore_wiki: bool = Fal
     [(1, ':arg0', 0)]
     """
     concepts, branches = outline
-    number = dict(zip(concepts, range(len(concepts)), strict=True))
-    instances = [(node, INSTANCE, _value(text)) for node, text in enumerate(concepts.values())]
+    number = dict(zip(concepts, count()))
+    instances = list(zip(count(), repeat(INSTANCE), map(_value, concepts.values())))
     attributes = [(0, ROOT, instances[0][2] if convention == "amr-evaluation" else "top")]
     relations = []
+    read_role = _role_as_smatch if convention == "smatch" else _role_as_amr_evaluation
     if ignore_wiki:
         branches = [branch for branch in branches if branch[1].lower() != ":wiki"]
     for source, role, target in branches:
         if target in number:
-            role, inverted = _relation(role, convention)
+            role, inverted = read_role(role)
             if inverted:
                 relations.append((number[target], role, number[source]))
             else:
@@ -69,12 +71,15 @@ def _value(text: str) -> str:
 
 
 @lru_cache(maxsize=1 << 10)
-def _relation(role: str, convention: Convention) -> tuple[str, bool]:
+def _role_as_amr_evaluation(role: str) -> tuple[str, bool]:
     """The role that a written one stands for, and whether its ends change places."""
     role = role.lower()
-    if convention == "smatch":
-        if role in _NOT_INVERSES:
-            return role, False
-        if role == ":mod":
-            return ":domain", True
     return role.removesuffix("-of"), role.endswith("-of")
+
+
+@lru_cache(maxsize=1 << 10)
+def _role_as_smatch(role: str) -> tuple[str, bool]:
+    role = role.lower()
+    if role in _NOT_INVERSES:
+        return role, False
+    return (":domain", True) if role == ":mod" else _role_as_amr_evaluation(role)
