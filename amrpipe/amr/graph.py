@@ -114,7 +114,7 @@ class Layout(NamedTuple):
 
 def lay_out(amr: Amr) -> Layout:
     """Write a connected graph as a tree. A node is defined where it is nearest to the root."""
-    tree_edge = _spanning_tree(amr)
+    tree_edge = spanning_tree(amr)
     defining = {number: node for node, number in tree_edge.items()}
     branches_at: dict[int, list[int]] = defaultdict(list)
     for number, (source, _, target) in enumerate(amr.edges):
@@ -139,7 +139,7 @@ def lay_out(amr: Amr) -> Layout:
     return Layout(penman.Tree(visit(amr.root)), node_order, edge_order)
 
 
-def _spanning_tree(amr: Amr) -> dict[int, int]:
+def spanning_tree(amr: Amr) -> dict[int, int]:
     """The edge by which each node is first reached; one is inverted only when none else serves."""
     outgoing, incoming = defaultdict(list), defaultdict(list)
     for number, (source, _, target) in enumerate(amr.edges):

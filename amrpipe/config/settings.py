@@ -41,10 +41,16 @@ class Settings(BaseModel):
     rules: tuple[Rule, ...] = _setting(
         "pack", ("names", "roles", "entities", "templates"), "Re-categorisation rules."
     )
+    min_count: Count | None = _setting(
+        "pack", None, "How often a class must occur. By default 2 to 10, as the corpus grows."
+    )
     vectors: str = _setting(
         "vectors",
         "FacebookAI/roberta-base",
         "`none`, `glove`, a GloVe-format file, or a Hugging Face model id or folder.",
+    )
+    encoder_layers: Count | None = _setting(
+        "vectors", None, "Run only this many of an encoder's layers. By default, all."
     )
     alignments: tuple[str, ...] = _setting(
         "prealign",
@@ -53,18 +59,65 @@ class Settings(BaseModel):
         "Without any, JAMR's rules align.",
     )
 
-    epochs: Count = _setting("first-stage", 30, "The most epochs to train.")
+    lemma_size: Count = _setting("first-stage", 64, "Lemma and concept embeddings.")
+    pos_size: Count = _setting("first-stage", 16, "Part-of-speech embeddings.")
+    ner_size: Count = _setting("first-stage", 16, "Entity-type embeddings.")
+    category_size: Count = _setting("first-stage", 32, "Node category embeddings.")
+    concept_size: Count = _setting("first-stage", 128, "The concept BiLSTM, per direction.")
+    aligner_size: Count = _setting("first-stage", 48, "The aligner's sentence BiLSTM.")
+    node_size: Count = _setting("first-stage", 48, "The aligner's node BiLSTM.")
+    root_size: Count = _setting("train", 32, "The root BiLSTM.")
+    relation_size: Count = _setting("train", 96, "The relation BiLSTM.")
+    relation_layers: Count = _setting("train", 2, "Its layers.")
+    biaffine_size: Count = _setting("train", 96, "Head, dependent and root representations.")
+
+    epochs: Count = _setting("first-stage", 20, "The most epochs to train.")
+    patience: Count = _setting("first-stage", 8, "Stop after this many epochs with no better dev.")
+    batch_size: Count = _setting("first-stage", 16, "Sentences in a batch, on average.")
+    learning_rate: Positive = _setting("first-stage", 0.003, "Adam's rate.")
+    rate_decay: bool = _setting("first-stage", True, "Lower the rate linearly to the last epoch.")
+    adam_beta2: Share = _setting("first-stage", 0.9, "Adam's second decay rate.")
+    weight_decay: Share = _setting("first-stage", 1e-5, "The share of each weight lost per step.")
+    max_gradient_norm: Positive = _setting("first-stage", 10.0, "Gradients are clipped to this.")
+    dropout: Share = _setting("first-stage", 0.3, "On embeddings and states.")
+    vector_dropout: Share = _setting("first-stage", 0.3, "On the frozen vectors.")
+    id_dropout: Share = _setting("first-stage", 0.1, "How often an input id becomes unknown.")
+
     sinkhorn: bool = _setting("first-stage", True, "Normalise alignments over words and nodes.")
+    sinkhorn_steps: Count = _setting("first-stage", 10, "Rounds of normalisation.")
+    temperature: Positive = _setting("first-stage", 1.0, "t, of the alignment posterior.")
+    prior_temperature: Positive = _setting("first-stage", 5.0, "t₀, of its prior.")
+    kl: Literal["floor", "exact"] = _setting("first-stage", "floor", "The form of the KL term.")
+    kl_weight: Weight = _setting("first-stage", 1.0, "Its weight.")
     overlap_weight: Weight = _setting("first-stage", 10.0, "λ, of the overlap regulariser.")
     soft_loss: bool = _setting("first-stage", True, "Use the soft concept loss.")
+    tied_alignment: bool = _setting(
+        "first-stage", False, "Add the concept model's log-likelihood to the alignment scores."
+    )
+    corpus_marker: bool = _setting(
+        "lexicon", False, "Tell the model each sentence's corpus, and parse as the first does."
+    )
+    frame_hints: bool = _setting(
+        "first-stage", False, "Show the model what the word lists say of each word and frame."
+    )
+    averaging: Share = _setting("first-stage", 0.0, "Decay of a moving average of the weights.")
+    ensemble: Count = _setting("first-stage", 1, "Networks whose scores are averaged.")
+    node_threshold: Share = _setting("first-stage", 0.5, "How likely a word's node must be.")
 
     alignment: Literal["latent", "fixed"] = _setting("train", "latent", "Learn alignments or not.")
     schedule: Literal["joint", "two-stage", "two-stage-tune-align"] = _setting(
         "train", "joint", "Train all at once, or relations after concepts."
     )
-    relation_passes: Literal["multi", "one"] = _setting(
-        "train", "multi", "Reread the sentence for each node, or read it once."
+    relation_passes: Literal["multi", "last-layer", "one"] = _setting(
+        "train", "multi", "Reread the sentence for each node, in the last layer alone, or not."
     )
+    pair_features: bool = _setting("train", False, "Nonlinear pair scores that see word distance.")
+    merge_entities: bool = _setting("train", True, "Repeats of a named entity are one node.")
+    edge_search: bool = _setting("train", False, "Assign each node's roles jointly, not greedily.")
+    edge_bias: float = _setting("train", 0.0, "Added to each edge's log-odds.")
+
+    def threshold(self, n_graphs: int) -> int:
+        return self.min_count or min(10, max(2, round(n_graphs**0.5 / 18)))
 
     def of_stage(self, stage: Stage) -> dict[str, Any]:
         """The settings on which the output of `stage` depends."""

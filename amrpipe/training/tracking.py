@@ -12,6 +12,7 @@ from typing import Any, Self
 from amrpipe import __version__
 from amrpipe.amr.records import read_lines
 from amrpipe.errors import InputError, ResourceError
+from amrpipe.scoring.runs import FORMAT_VERSION as SCORES_VERSION
 from amrpipe.training.metrics_log import FILE_NAME, MetricsLog, read_log, require_known_version
 from amrpipe.training.mlflow_store import Results, mirror, redact
 
@@ -19,7 +20,6 @@ __all__ = ["Tracker", "import_run", "log_scores", "redact"]
 
 log = logging.getLogger(__name__)
 
-_SCORES_VERSION = 1
 _ARTEFACTS = (FILE_NAME, "scores.json", "dev.amr", "test.amr")
 _REST_PER_SECOND_LOST = 20  # so a dead store costs a long training under 5% of its time
 
@@ -147,7 +147,7 @@ def _read_scores(path: Path) -> dict[str, Any]:
         scores = dict(json.loads("\n".join(read_lines(path))))
     except (ValueError, TypeError, RecursionError):
         raise InputError(f"{path} is not a JSON object") from None
-    require_known_version(scores.get("version"), _SCORES_VERSION, path)
+    require_known_version(scores.get("version"), SCORES_VERSION, path)
     return scores
 
 

@@ -1,0 +1,1 @@
+"""Frozen vectors, and sentences and graphs as batches of tensors."""

@@ -1,0 +1,1 @@
+"""What the training split says about words: copies, vocabularies, senses and wiki links."""

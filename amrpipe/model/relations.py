@@ -1,0 +1,139 @@
+"""The relation and root models, over unpacked nodes."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from amrpipe.config.settings import Settings
+from amrpipe.model.alignment import PADDING
+from amrpipe.model.batch import NULL, Parts, Sizes, Words, flatten, length_mask
+from amrpipe.model.layers import (
+    MARKER_SIZE,
+    BiLSTM,
+    Dropout,
+    Embeddings,
+    FlaggedBiLSTM,
+    WordInput,
+)
+
+_FARTHEST = 12  # word distances beyond this look alike
+
+
+class RelationScores(NamedTuple):
+    """Log-probabilities. `sources` runs over the real parts of all sentences, in order."""
+
+    roles: Tensor  # [sources, parts (target), roles]
+    root: Tensor  # [batch, parts]
+
+
+class RelationEncoder(nn.Module):
+    """The first `n_shared` layers read a sentence once; the others reread it for each node."""
+
+    def __init__(self, input_size: int, settings: Settings) -> None:
+        super().__init__()
+        n_layers, size = settings.relation_layers, settings.relation_size
+        n_shared = {"multi": 0, "last-layer": n_layers - 1, "one": n_layers}[
+            settings.relation_passes
+        ]
+        inputs = [input_size] + [2 * size] * (n_layers - 1)
+        self.shared = nn.ModuleList(BiLSTM(width, size) for width in inputs[:n_shared])
+        self.flagged = FlaggedBiLSTM(inputs[n_shared], size) if n_shared < n_layers else None
+        self.upper = nn.ModuleList(BiLSTM(width, size) for width in inputs[n_shared + 1 :])
+        self.dropout = Dropout(settings.dropout)
+
+    def forward(
+        self, inputs: Tensor, lengths: Tensor, alignment: Tensor, sentence: Tensor, node: Tensor
+    ) -> Tensor:
+        """u_ij, node j's state in node i's pass. -> [passes, nodes, 2 * size]"""
+        for depth, layer in enumerate(self.shared):
+            inputs = layer(self.dropout(inputs) if depth else inputs, lengths)
+        if self.flagged is None:
+            return (alignment @ inputs).index_select(0, sentence)
+        inputs = self.dropout(inputs) if self.shared else inputs
+        states = self.flagged.passes(inputs, lengths, sentence, alignment[sentence, node])
+        for layer in self.upper:
+            states = layer(self.dropout(states), lengths[sentence])
+        return alignment.index_select(0, sentence) @ states
+
+
+class Biaffine(nn.Module):
+    """s(i, j, ρ) = x_iᵀ C_ρ y_ij + a_ρᵀ x_i + b_ρᵀ y_ij + c_ρ"""
+
+    def __init__(self, size: int, n_roles: int) -> None:
+        super().__init__()
+        self.pair = nn.Linear(size, size * n_roles)  # C, with b as its bias
+        self.head = nn.Linear(size, n_roles)  # a, with c as its bias
+        for weight in self.parameters():
+            nn.init.zeros_(weight)
+        self.head.bias.data[NULL] = 6.0  # nearly all pairs have no edge
+
+    def forward(self, heads: Tensor, dependents: Tensor) -> Tensor:
+        """[sources, size], [sources, parts, size] -> [sources, parts, roles]"""
+        weights = self.pair(heads).view(len(heads), heads.shape[1], -1)
+        return torch.baddbmm(self.head(heads)[:, None], dependents, weights)
+
+
+class RelationModel(nn.Module):
+    def __init__(self, sizes: Sizes, settings: Settings) -> None:
+        super().__init__()
+        self.input = WordInput(sizes, settings)
+        tables = [
+            (sizes.kinds, settings.category_size),
+            (sizes.lemmas, settings.lemma_size),
+            (sizes.hints, MARKER_SIZE * settings.frame_hints),
+        ]
+        self.part_input = Embeddings(tables, settings.id_dropout)
+        self.encoder = RelationEncoder(self.input.size, settings)
+        self.root_encoder = BiLSTM(self.input.size, settings.root_size)
+        self.dropout = Dropout(settings.dropout)
+
+        size, state_size = settings.biaffine_size, 2 * settings.relation_size
+        self.head = nn.Linear(self.part_input.size + state_size, size)
+        # W_d [v_j; u_ij] as two halves, each applied before it is repeated for every pair.
+        self.dependent_part = nn.Linear(self.part_input.size, size)
+        self.dependent_state = nn.Linear(state_size, size, bias=False)
+        self.distance = nn.Embedding(2 * _FARTHEST + 1, size) if settings.pair_features else None
+        if self.distance:
+            nn.init.normal_(self.distance.weight, std=0.1)
+        self.biaffine = Biaffine(size, sizes.roles)
+        self.root = nn.Sequential(
+            nn.Linear(self.part_input.size + 2 * settings.root_size, size),
+            nn.ReLU(),
+            nn.Linear(size, 1, bias=False),
+        )
+
+    def forward(self, words: Words, parts: Parts, alignment: Tensor) -> RelationScores:
+        """`alignment` is [batch, nodes, words]; each real row sums to one."""
+        inputs = self.input(words)
+        embedded = self.dropout(self.part_input(parts.features))  # [batch, parts, v]
+        root_states = alignment @ self.root_encoder(inputs, words.lengths)
+        root_inputs = torch.cat([embedded, self.dropout(_rows(root_states, parts.node))], -1)
+        root = self.root(root_inputs)[..., 0].float()
+        root = root.masked_fill(~length_mask(parts.counts, root.shape[1]), PADDING)
+
+        # The parts of one packed node have the same alignment, so they share a pass.
+        passes = flatten(parts.node_counts, parts.node_total)
+        states = self.dropout(self.encoder(inputs, words.lengths, alignment, *passes))
+        sentence, part = flatten(parts.counts, parts.total)  # [sources] each
+        node = parts.node[sentence, part]
+        own_pass = (parts.node_counts.cumsum(0) - parts.node_counts)[sentence] + node
+        cells = own_pass[:, None] * states.shape[1] + parts.node[sentence]  # [sources, parts]
+
+        own_state = states.flatten(0, 1).index_select(0, own_pass * states.shape[1] + node)
+        heads = self.head(torch.cat([embedded[sentence, part], own_state], -1))
+        dependents = self.dependent_state(states).flatten(0, 1).index_select(0, cells.flatten())
+        dependents = dependents.view(*cells.shape, -1)
+        dependents = dependents + self.dependent_part(embedded).index_select(0, sentence)
+        if self.distance:
+            places = alignment.argmax(2).gather(1, parts.node)  # [batch, parts]
+            gaps = places[sentence] - places[sentence, part][:, None]
+            dependents = dependents + self.distance(gaps.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
+            heads, dependents = nn.functional.elu(heads), nn.functional.elu(dependents)
+        roles = self.biaffine(self.dropout(heads), dependents).float()
+        return RelationScores(roles.log_softmax(-1), root.log_softmax(-1))
+
+
+def _rows(table: Tensor, rows: Tensor) -> Tensor:
+    """[batch, nodes, size], [batch, parts] -> [batch, parts, size]"""
+    return table.gather(1, rows[..., None].expand(-1, -1, table.shape[2]))

@@ -1,0 +1,1 @@
+"""A graph to word-sized nodes and back, each rule beside its inverse."""
