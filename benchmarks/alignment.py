@@ -11,13 +11,12 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from amrpipe.inference.result import Aligned
-
 from amrpipe.amr.addresses import isi_addresses, mentions
 from amrpipe.amr.graph import Amr, from_tree
 from amrpipe.amr.jamr import read_jamr
 from amrpipe.amr.records import read_records
 from amrpipe.annotate.sentence import Utterance
+from amrpipe.inference.result import Aligned
 from amrpipe.inference.streams import Pairs, align_with_rules
 
 

@@ -11,7 +11,7 @@ seeds: null # how many
 # LDC releases are looked for here, and public files are downloaded to it.
 data_dir: data
 
-# auto (CUDA if there is one), cpu, cuda, cuda:N or mps.
+# auto (CUDA if there is one), cpu, cuda or cuda:N.
 device: auto
 
 # An MLflow tracking URI, or off. null means $MLFLOW_TRACKING_URI, or else results/mlflow.db.

@@ -76,7 +76,9 @@ class Annotator:
         for sentence, row in zip(sentences, visible, strict=True):
             words = [
                 _word(place, text, markup, *tagged)
-                for (place, text, markup), tagged in zip(row, next(tags) if row else [], strict=True)
+                for (place, text, markup), tagged in zip(
+                    row, next(tags) if row else [], strict=True
+                )
             ]
             annotated.append(replace(sentence, words=words))
         return annotated

@@ -25,7 +25,10 @@ class LiteTagger:
 
     def tag(self, sentences: list[list[str]]) -> list[list[Tags]]:
         return [
-            [_tag(token, place == 0 or tokens[place - 1] in '".:') for place, token in enumerate(tokens)]
+            [
+                _tag(token, place == 0 or tokens[place - 1] in '".:')
+                for place, token in enumerate(tokens)
+            ]
             for tokens in sentences
         ]
 

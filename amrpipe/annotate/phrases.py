@@ -9,7 +9,7 @@ from amrpipe.annotate.sentence import Sentence
 
 # After a verb these more often open a phrase of their own than belong to the verb.
 _PREPOSITIONS = frozenset(
-    "about across after against at by for from in into of on onto to upon with".split()
+    ["about", "across", "after", "against", "at", "by", "for", "from", "in", "into", "of", "on", "onto", "to", "upon", "with"]
 )
 
 

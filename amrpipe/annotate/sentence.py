@@ -8,6 +8,7 @@ from amrpipe.annotate.tokenize import tokenize
 
 MAX_TOKENS = 512
 MAX_CHARACTERS = 20_000
+MAX_NODES = 1000  # in a graph to train on or to align
 
 
 @dataclass(frozen=True)

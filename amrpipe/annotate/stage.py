@@ -47,7 +47,11 @@ def annotate_corpus(corpus: Path, lists: Path | None, output: Path, settings: Se
                 annotator = Annotator(tagger, phrases)
             rows = map(_row, utterances, map(annotator.join, sentences))
             write_table(draft / f"{split}.parquet", rows, SENTENCES)
-        described = {"version": 1, "revision": tagger.revision, "phrases": sorted(annotator.phrases)}
+        described = {
+            "version": 1,
+            "revision": tagger.revision,
+            "phrases": sorted(annotator.phrases),
+        }
         (draft / "annotator.json").write_text(json.dumps(described), encoding="utf-8")
 
 

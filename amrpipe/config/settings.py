@@ -103,6 +103,9 @@ class Settings(BaseModel):
     averaging: Share = _setting("first-stage", 0.0, "Decay of a moving average of the weights.")
     ensemble: Count = _setting("first-stage", 1, "Networks whose scores are averaged.")
     node_threshold: Share = _setting("first-stage", 0.5, "How likely a word's node must be.")
+    pool_mentions: bool = _setting(
+        "first-stage", False, "Words that share a node add up their probabilities."
+    )
 
     alignment: Literal["latent", "fixed"] = _setting("train", "latent", "Learn alignments or not.")
     schedule: Literal["joint", "two-stage", "two-stage-tune-align"] = _setting(
@@ -113,6 +116,7 @@ class Settings(BaseModel):
     )
     pair_features: bool = _setting("train", False, "Nonlinear pair scores that see word distance.")
     merge_entities: bool = _setting("train", True, "Repeats of a named entity are one node.")
+    name_edges: bool = _setting("train", False, "A name's edges follow from its words' order.")
     edge_search: bool = _setting("train", False, "Assign each node's roles jointly, not greedily.")
     edge_bias: float = _setting("train", 0.0, "Added to each edge's log-odds.")
 

@@ -76,8 +76,8 @@ class Config(_Strict):
     @field_validator("device")
     @classmethod
     def _known_device(cls, name: str) -> str:
-        if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", name):
-            raise ValueError("Input should be auto, cpu, cuda, cuda:N or mps")
+        if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+            raise ValueError("Input should be auto, cpu, cuda or cuda:N")
         return name
 
     @field_validator("tracking_uri", mode="before")

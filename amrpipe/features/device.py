@@ -1,21 +1,14 @@
 """Where torch computes."""
 
-import os
-
+from amrpipe.config.machine import usable_cores
 from amrpipe.errors import ConfigError
-
-
-def available_cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
 
 
 def choose_device(name: str = "auto", threads: int | None = None) -> str:
     """Check a device's name, and hold torch to the machine's cores whatever was asked."""
     import torch
 
-    torch.set_num_threads(max(1, min(threads or torch.get_num_threads(), available_cores())))
+    torch.set_num_threads(max(1, min(threads or torch.get_num_threads(), usable_cores())))
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     kind, _, number = name.partition(":")

@@ -54,6 +54,21 @@ def fetch_vectors(name: str, data_dir: Path, revision: str | None = None) -> Non
         download(name, revision)
 
 
+def fetch_source(source: VectorSource, data_dir: Path) -> None:
+    """Download the vectors that a model records, if they are public."""
+    if source.kind == "hub":
+        from amrpipe.features.hub import download
+
+        download(source.name, source.revision)
+    elif source.kind != "none" and not Path(source.name).exists():
+        if Path(source.name).name != GLOVE_FILE:
+            raise ResourceError(
+                f"The model's vectors, {source.name}, are missing and are not a public file. "
+                "Copy them here, and point --vectors to them."
+            )
+        fetch_file(GLOVE_FILE, data_dir)
+
+
 def find_vectors(name: str, data_dir: Path, layers: int | None) -> VectorSource:
     """Pin down what a `vectors` setting means now."""
     if name == "none":
@@ -79,6 +94,8 @@ def open_vectors(
         path = moved_to or cached(source.name, source.revision, cure)
     else:
         path = moved_to or Path(source.name)
+        if not moved_to and not path.exists() and path.name == GLOVE_FILE:
+            path = Path("data", GLOVE_FILE)  # where `amrpipe fetch` puts it by default
         if not path.exists() or _digest(path) != source.revision:
             fault = "have changed since training" if path.exists() else "are missing"
             fetch = f", or run `{cure}`" if Path(source.name).name == GLOVE_FILE else ""

@@ -9,14 +9,13 @@ from typing import TYPE_CHECKING, Any, Literal
 import penman
 
 from amrpipe.amr.addresses import mentions
-from amrpipe.amr.graph import Alignment, Amr, Edge, Layout, Span, _spanning_tree, from_tree, lay_out
+from amrpipe.amr.graph import Alignment, Amr, Edge, Layout, Span, from_tree, lay_out, spanning_tree
 from amrpipe.amr.isi import with_markers
 from amrpipe.amr.jamr import jamr_headers
 from amrpipe.amr.records import Record, header
 
 if TYPE_CHECKING:
-    from amrpipe.inference.aligner import Aligned
-    from amrpipe.inference.result import Parse
+    from amrpipe.inference.result import Aligned, Parse
 
 AlignmentFormat = Literal["isi", "jamr", "none"]
 
@@ -35,7 +34,7 @@ _UNESCAPED_BREAKS = re.compile("[\x85\u2028\u2029]")
 
 
 def to_graph(parse: "Parse", alignments: bool = False) -> penman.Graph:
-    layout = _layout(parse.amr)
+    layout = layout_of(parse.amr)
     if alignments:
         spans = [parse.alignment[node] for node in layout.nodes]
         graph = penman.decode(with_markers(penman.format(layout.tree, indent=None), spans))
@@ -47,11 +46,11 @@ def to_graph(parse: "Parse", alignments: bool = False) -> penman.Graph:
 
 def format_penman(parse: "Parse", alignment_format: AlignmentFormat = "none") -> str:
     """Headers and graph, with no line end after the graph."""
-    return _format_parse(parse, _layout(parse.amr), alignment_format)
+    return _format_parse(parse, layout_of(parse.amr), alignment_format)
 
 
 def format_json(parse: "Parse", alignment_format: AlignmentFormat = "none") -> str:
-    layout = _layout(parse.amr)
+    layout = layout_of(parse.amr)
     spans = [parse.alignment[node] for node in layout.nodes]
     graph = _describe(layout.tree, spans, parse.offsets)
     for node, number in zip(graph["nodes"], layout.nodes, strict=True):
@@ -86,7 +85,7 @@ def format_aligned_json(
     return _json_line(record.id, record.sentence or "", aligned, text, graph)
 
 
-def _layout(amr: Amr) -> Layout:
+def layout_of(amr: Amr) -> Layout:
     while len(amr.nodes) > MAX_DEPTH and (shallower := _hang_deep_nodes_from_root(amr)) != amr:
         amr = shallower
     return lay_out(amr)
@@ -95,7 +94,7 @@ def _layout(amr: Amr) -> Layout:
 def _hang_deep_nodes_from_root(amr: Amr) -> Amr:
     edges = list(amr.edges)
     depths = {amr.root: 1}
-    for node, number in _spanning_tree(amr).items():
+    for node, number in spanning_tree(amr).items():
         source, role, target = edges[number]
         depths[node] = depths[target if node == source else source] + 1
         if depths[node] > MAX_DEPTH and not amr.nodes[node].constant:

@@ -42,7 +42,9 @@ def learn_copies(
             best = max(row, default=0) if node.kind in (FRAME, CONCEPT, NAME, STRING) else 0
             for word, score, rival in zip(words, row, best_of_word, strict=True):
                 if 0 < score == best == rival:
-                    written = node.kind in (NAME, STRING) and node.label.lower() == word.text.lower()
+                    written = (
+                        node.kind in (NAME, STRING) and node.label.lower() == word.text.lower()
+                    )
                     label = _AS_WRITTEN if written else node.label
                     weight = _EQUAL_WEIGHT if score == EQUAL else 1
                     counts[node.kind, _key(node.kind, word)][label] += weight

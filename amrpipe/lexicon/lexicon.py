@@ -9,9 +9,6 @@ from amrpipe.annotate.sentence import Word
 from amrpipe.lexicon.copies import CopyTable, copy_candidates
 from amrpipe.recategorize.packer import Packer
 
-NULL = 0  # in each output vocabulary; in an input vocabulary 0 is the unknown entry
-COPY = 1  # in `labels`
-
 
 class Lexicon(BaseModel):
     version: int = 1
@@ -27,6 +24,7 @@ class Lexicon(BaseModel):
     wiki: dict[str, str]  # lower-case name -> link, or "" where training gives that name none
     default_wiki: str  # for other names
 
+    # Entry 0 is the unknown one of an input vocabulary, and NULL in an output vocabulary.
     lemmas: list[str]
     pos_tags: list[str]
     ner_tags: list[str]

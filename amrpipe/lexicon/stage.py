@@ -59,7 +59,8 @@ def build_lexicon(
         copies=copies,
         senses=senses,
         frame_roles={
-            frame: "".join(role[-1] for role in listed) for frame, listed in word_lists.frames.items()
+            frame: "".join(role[-1] for role in listed)
+            for frame, listed in word_lists.frames.items()
         },
         noun_classes=dict.fromkeys(word_lists.actors, "actor")
         | dict.fromkeys(sorted(word_lists.relation_roles), "relative"),
@@ -82,7 +83,9 @@ def build_lexicon(
 
 
 def _frequent(entries: Iterable[str], min_count: int) -> list[str]:
-    return sorted(entry for entry, count in Counter(entries).items() if entry and count >= min_count)
+    return sorted(
+        entry for entry, count in Counter(entries).items() if entry and count >= min_count
+    )
 
 
 def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -104,7 +107,9 @@ def _not_copied(
         offered = {
             (kind, label.lower())
             for word in sentence
-            for kind, label in zip(KINDS, copy_candidates(word, copies, senses, packer.listed), strict=True)
+            for kind, label in zip(
+                KINDS, copy_candidates(word, copies, senses, packer.listed), strict=True
+            )
         }
         yield from (node.label for node in graph if (node.kind, node.label.lower()) not in offered)
 

@@ -80,5 +80,5 @@ class Batch:
     parts: Parts
     roles: Tensor  # [batch, parts (source), parts (target)]
     root: Tensor  # [batch]
-    fixed: Tensor  # [batch, nodes, words] the baseline's alignment; NULL rows are zero
+    fixed: Tensor | None  # [batch, nodes, words] the baseline's alignment; NULL rows are zero
     n_nodes: int  # the most nodes that are not NULL in any sentence

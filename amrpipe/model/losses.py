@@ -23,12 +23,14 @@ def concept_loss(log_alignment: Tensor, likelihood: Tensor, nodes: Nodes, soft: 
     return total / (1 - ALPHA) if soft else total
 
 
-def fixed_concept_loss(scores: ConceptScores, likelihood: Tensor, batch: Batch) -> Tensor:
+def fixed_concept_loss(
+    scores: ConceptScores, likelihood: Tensor, fixed: Tensor, batch: Batch
+) -> Tensor:
     """-Σ_i log Σ_k A P, and NULL for as much of each word as no node takes."""
     side = likelihood.shape[1]
-    rows = (batch.fixed.log().clamp(min=PADDING) + likelihood).logsumexp(2)
+    rows = (fixed.log().clamp(min=PADDING) + likelihood).logsumexp(2)
     nodes = torch.where(length_mask(batch.nodes.counts, side), rows, 0).sum()
-    unclaimed = (1 - batch.fixed.sum(1)).clamp(min=0) * length_mask(batch.words.lengths, side)
+    unclaimed = (1 - fixed.sum(1)).clamp(min=0) * length_mask(batch.words.lengths, side)
     null = scores.category[..., NULL] + scores.label[..., NULL] + scores.aux[..., NULL]
     return -nodes - (unclaimed * null).sum()
 

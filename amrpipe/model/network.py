@@ -42,7 +42,8 @@ class Network(nn.Module):
         concept_scores = self.concepts(batch.words)
         likelihood = node_likelihood(concept_scores, nodes)
         if self.aligner is None:
-            loss = losses.fixed_concept_loss(concept_scores, likelihood, batch)
+            assert batch.fixed is not None
+            loss = losses.fixed_concept_loss(concept_scores, likelihood, batch.fixed, batch)
             return {"concept": loss}, batch.fixed
 
         scores = self.aligner(batch.words, nodes)
@@ -73,6 +74,7 @@ class Ensemble(nn.Module):
 
     def __init__(self, sizes: Sizes, settings: Settings) -> None:
         super().__init__()
+        self.sizes = sizes
         self.members = nn.ModuleList(Network(sizes, settings) for _ in range(settings.ensemble))
         self.register_buffer("vector_mean", torch.zeros(sizes.vector))
         self.register_buffer("vector_scale", torch.ones(sizes.vector))

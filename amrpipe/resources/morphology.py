@@ -92,7 +92,9 @@ def listed_stems(lists: WordLists) -> dict[str, str]:
     return stems
 
 
-def likeness(form: str, lemma: str, stem: str, listed: Mapping[str, str], negated: bool = False) -> int:
+def likeness(
+    form: str, lemma: str, stem: str, listed: Mapping[str, str], negated: bool = False
+) -> int:
     """How well a lower-case word matches a concept without its sense, from EQUAL to UNRELATED.
 
     With `negated`, how well it matches the concept's negation.

@@ -7,7 +7,6 @@ from pathlib import Path
 import penman
 import pytest
 from amr import AMR  # smatch's reader
-from amrpipe.inference.parser import load
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from typer.testing import CliRunner
@@ -20,6 +19,7 @@ from amrpipe.config.machine import usable_cores
 from amrpipe.errors import InputError
 from amrpipe.inference.inputs import from_lines
 from amrpipe.inference.outputs import format_json, format_penman
+from amrpipe.inference.parser import load
 from amrpipe.inference.streams import limit_threads, parse_all
 
 INPUTS = Path(__file__).parents[1] / "inputs"

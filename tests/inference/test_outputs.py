@@ -4,7 +4,6 @@ import random
 import penman
 import pytest
 from amr import AMR  # smatch's reader
-from amrpipe.inference.result import Parse
 from penman import surface
 
 from amrpipe.amr.graph import Amr, Edge, Node, from_tree
@@ -13,6 +12,7 @@ from amrpipe.amr.jamr import read_jamr
 from amrpipe.amr.records import iter_records
 from amrpipe.annotate.sentence import Utterance
 from amrpipe.inference.outputs import format_json, format_penman, to_graph
+from amrpipe.inference.result import Parse
 
 # The root is not the first node, so numbers change when the graph is laid out.
 AMR_OF_CATS = Amr(

@@ -1,9 +1,8 @@
 import logging
 
-from amrpipe.inference.parser import load
-
 from amrpipe.inference.inputs import read_requests
 from amrpipe.inference.outputs import format_penman
+from amrpipe.inference.parser import load
 from amrpipe.inference.shards import join_shards, parse_shard, split_text
 from amrpipe.inference.streams import parse_all
 

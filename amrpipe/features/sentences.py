@@ -1,0 +1,55 @@
+"""Annotated sentences, and the nodes predicted for them, as the network's inputs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+
+from amrpipe.annotate.sentence import Sentence
+from amrpipe.features.ids import Ids
+from amrpipe.features.ragged import Ragged, upload
+from amrpipe.model.batch import Parts, Words
+
+
+class SentenceTable:
+    def __init__(
+        self,
+        sentences: Sequence[Sentence],
+        vectors: np.ndarray,
+        ids: Ids,
+        device: torch.device | str,
+        corpora: Sequence[int] | None = None,
+    ) -> None:
+        """`vectors` is [words of all sentences, size]. `corpora` defaults to the first one."""
+        self.sentences, self.device = sentences, device
+        tags = [
+            [ids.word(word, corpus) for word in sentence.words]
+            for sentence, corpus in zip(sentences, corpora or [0] * len(sentences), strict=True)
+        ]
+        self._tags = Ragged.of(tags, 5, device)
+        self.lengths = self._tags.lengths
+        self._vectors = Ragged(vectors, self.lengths, device)
+
+    def words(self, rows: np.ndarray, length: int | None = None) -> Words:
+        length = length or int(self.lengths[rows].max())
+        return Words(
+            self._tags.padded(rows, length),
+            self._vectors.padded(rows, length).float(),
+            upload(self.lengths[rows], self.device),
+        )
+
+
+def parts_of(
+    table: Ragged, rows: np.ndarray, node_counts: np.ndarray, device: torch.device | str
+) -> Parts:
+    """An entry of `table` is a part's three ids, and the number of its packed node."""
+    counts = table.lengths[rows]
+    entries = table.padded(rows, int(counts.max()))
+    return Parts(
+        features=entries[..., :3],
+        node=entries[..., 3],
+        counts=upload(counts, device),
+        total=int(counts.sum()),
+        node_counts=upload(node_counts, device),
+        node_total=int(node_counts.sum()),
+    )
