@@ -29,6 +29,38 @@ corpora:
   r1: &paper
     annotator: stanza
     vectors: glove
+    # The paper's sizes and settings, with the rate and epochs of its 2018 code.
+    word_lists: true
+    rules: [names, roles, entities, templates]
+    min_count: 10
+    lemma_size: 200
+    pos_size: 32
+    ner_size: 16
+    category_size: 32
+    concept_size: 256
+    aligner_size: 256
+    node_size: 100
+    root_size: 256
+    relation_size: 256
+    relation_layers: 2
+    biaffine_size: 200
+    epochs: 30
+    patience: 30 # no early stop
+    batch_size: 64
+    learning_rate: 0.001
+    rate_decay: false
+    adam_beta2: 0.9
+    weight_decay: 0.00001
+    max_gradient_norm: 10
+    dropout: 0.2
+    vector_dropout: 0
+    id_dropout: 0.1
+    sinkhorn_steps: 10
+    temperature: 1
+    prior_temperature: 5
+    kl: floor
+    kl_weight: 1
+    overlap_weight: 10
   r2: *paper
   r3: *paper
   lpp: {}
