@@ -5,6 +5,7 @@ TORCH ?= torch==2.13.0
 BIN := .venv/bin
 # Python compiles the modules that it really imports; compiling all of them doubles the wait.
 INSTALL := $(BIN)/python -m pip install --no-compile
+unexport PYTHONDONTWRITEBYTECODE
 DEMO := results/demo
 
 .PHONY: demo test lint format install

@@ -9,6 +9,7 @@ dependencies:
       - filelock>=3.13
       - huggingface-hub>=0.30
       - jinja2>=3.1
+      - lemminflect>=0.2.3
       - llvmlite>=0.44
       - markupsafe>=2.1
       - matplotlib>=3.8
@@ -18,6 +19,7 @@ dependencies:
       - numpy>=1.26
       - pandas>=2.2
       - penman>=1.3
+      - platformdirs>=4
       - pyarrow>=16
       - pydantic>=2.10
       - pygraphviz>=2.0
@@ -28,6 +30,7 @@ dependencies:
       - scipy>=1.11
       - simplemma>=1.1
       - smatch>=1.0.4
+      - sqlalchemy>=2
       - stanza>=1.10
       - textblob>=0.20,<0.21
       - torch==2.13.0

@@ -8,6 +8,7 @@ bin=$(cd "$(dirname "$0")/../.venv/bin" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
+unset PYTHONDONTWRITEBYTECODE
 
 export CONDA_PKGS_DIRS=$work/packages CONDA_CHANNEL_PRIORITY=strict CONDA_REGISTER_ENVS=false
 if ! command -v conda >/dev/null; then

@@ -1,5 +1,7 @@
 """The commands. Only this package prints errors and exits."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -8,7 +10,10 @@ from amrpipe.errors import AmrpipeError
 
 
 def main() -> None:
-
+    # Importing torch and MLflow makes a million lasting objects. Searching them for garbage, over
+    # and over and again at exit, would take a third of a short job's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     show_messages()
     try:
         _dispatch(sys.argv[1:])

@@ -1,11 +1,11 @@
 """`ablations.md` and `ablations.csv`."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import pandas as pd
 
 from amrpipe.files import write_text
 from amrpipe.report import paper
@@ -103,14 +103,9 @@ def _literal(text: str) -> str:
 
 
 def _csv(ablations: Ablations) -> str:
-    buffer = io.StringIO()
-    writer = csv.DictWriter(buffer, ("table", *Figure._fields, *_TEST_FIELDS, "version"))
-    writer.writeheader()
-    for row in _csv_rows(ablations):
-        writer.writerow(
-            {key: _field(value) for key, value in row.items()} | {"version": CSV_VERSION}
-        )
-    return buffer.getvalue()
+    rows = [{key: _field(value) for key, value in row.items()} for row in _csv_rows(ablations)]
+    frame = pd.DataFrame(rows, columns=["table", *Figure._fields, *_TEST_FIELDS], dtype=object)
+    return str(frame.assign(version=CSV_VERSION).to_csv(index=False, lineterminator="\n"))
 
 
 def _csv_rows(ablations: Ablations) -> Iterator[dict[str, Any]]:

@@ -2,14 +2,13 @@
 
 import base64
 import io
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from math import ceil
-from statistics import fmean
 from typing import Any
 
 import matplotlib.style
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -19,8 +18,6 @@ from amrpipe.report.markup import printable
 from amrpipe.report.paper import FULL, METRICS
 from amrpipe.report.results import Corpus
 from amrpipe.report.tables import our_figure
-
-Curves = dict[str, dict[int, list[float]]]  # variant -> epoch -> the value for each seed
 
 _INK = "#1c2430"
 _COLOURS = matplotlib.color_sequences["tab10"]
@@ -43,17 +40,14 @@ _STYLE = {
 
 def learning_curves(corpus: Corpus) -> list[str]:
     """One image of dev scores and one of losses; fewer if the trainings logged none."""
-    scores: dict[str, Curves] = {}
-    losses: dict[str, Curves] = {}
-    for variant, run in corpus.runs.items():
-        for row in (row for seed in run.seeds for row in run.epochs(seed)):
-            for name, value in row["dev"].items():
-                _add(scores, f"Dev {name.replace('smatch', 'Smatch')}", variant, row, value, 100)
-            for name, value in row["losses"].items():
-                _add(losses, f"{_LOSSES.get(name, name.capitalize())} loss", variant, row, value, 1)
+    logged = pd.DataFrame(_logged(corpus), columns=["kind", "title", "variant", "epoch", "value"])
+    images = [("dev", 2, 3.6), ("losses", 3, 2.6)]
     with _style():
-        images = [(scores, 2, 3.6), (losses, 3, 2.6)]
-        return [_curves(corpus, *image) for image in images if image[0]]
+        return [
+            _curves(corpus, values, columns, height)
+            for kind, columns, height in images
+            if len(values := logged[logged["kind"] == kind])
+        ]
 
 
 def score_bars(corpus: Corpus) -> str:
@@ -76,25 +70,32 @@ def score_bars(corpus: Corpus) -> str:
         return _data_uri(figure)
 
 
-def _add(
-    panels: dict[str, Curves], title: str, variant: str, row: dict[str, Any], value: Any, scale: int
-) -> None:
-    if isinstance(value, int | float):
-        curve = panels.setdefault(title, {}).setdefault(variant, defaultdict(list))
-        curve[row["epoch"]].append(scale * value)
+def _logged(corpus: Corpus) -> Iterator[tuple[str, str, str, int, float]]:
+    """Each figure of each epoch and seed: its kind, its panel's title, variant, epoch and value."""
+    for variant, run in corpus.runs.items():
+        for row in (row for seed in run.seeds for row in run.epochs(seed)):
+            for name, value in _numbers(row["dev"]):
+                title = f"Dev {name.replace('smatch', 'Smatch')}"
+                yield "dev", title, variant, row["epoch"], 100 * value
+            for name, value in _numbers(row["losses"]):
+                title = f"{_LOSSES.get(name, name.capitalize())} loss"
+                yield "losses", title, variant, row["epoch"], value
 
 
-def _curves(corpus: Corpus, quantities: dict[str, Curves], columns: int, height: float) -> str:
+def _numbers(figures: dict[str, Any]) -> list[tuple[str, float]]:
+    return [(name, value) for name, value in figures.items() if isinstance(value, int | float)]
+
+
+def _curves(corpus: Corpus, logged: pd.DataFrame, columns: int, height: float) -> str:
+    quantities = logged.groupby("title", sort=False)
     figure, panels = _grid(len(quantities), columns, height)
-    for axes, (title, curves) in zip(panels, quantities.items(), strict=True):
-        for variant, by_epoch in curves.items():
-            epochs, values = zip(*sorted(by_epoch.items()), strict=True)
+    for axes, (title, quantity) in zip(panels, quantities, strict=True):
+        for variant, rows in quantity.groupby("variant", sort=False):
+            curve = rows.groupby("epoch")["value"].agg(["mean", "min", "max"])  # over seeds
             look = _look(corpus, variant)
-            axes.plot(
-                epochs, list(map(fmean, values)), marker="." if len(epochs) < 9 else "", **look
-            )
-            low, high = list(map(min, values)), list(map(max, values))
-            axes.fill_between(epochs, low, high, color=look["color"], alpha=0.13, linewidth=0)
+            axes.plot(curve.index, curve["mean"], marker="." if len(curve) < 9 else "", **look)
+            band = {"color": look["color"], "alpha": 0.13, "linewidth": 0}
+            axes.fill_between(curve.index, curve["min"], curve["max"], **band)
         axes.set(title=title, xlabel="epoch")
         if title.endswith("loss") and 0 < 100 * axes.dataLim.ymin < axes.dataLim.ymax:
             axes.set_yscale("log")  # the first epoch would flatten the rest

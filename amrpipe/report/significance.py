@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import stats
+from scipy.special import stdtr  # Student's distribution; scipy.stats is slow to import
 
 LEVEL = 0.05
 RESAMPLES = 2000
@@ -40,7 +40,7 @@ def paired_test(variant: Counts, baseline: Counts) -> PairedTest:
         return PairedTest(difference, 0.0, float(difference == 0))
     freedom = variance**2 / sum(part**2 / degrees for part, degrees in sources)  # Satterthwaite
     error = float(np.sqrt(variance))
-    return PairedTest(difference, error, float(2 * stats.t.sf(abs(difference) / error, freedom)))
+    return PairedTest(difference, error, float(2 * stdtr(freedom, -abs(difference) / error)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -55,6 +55,14 @@ def test_an_ablation_changes_one_setting_and_shares_all_prepared_data(variant):
         assert ablated.folder(stage) == full.folder(stage)
 
 
+@pytest.mark.parametrize("corpus", ["r1", "r2", "r3"])
+def test_the_ldc_corpora_take_no_size_from_the_defaults(corpus):
+    settings = load_config().settings(corpus, "full")
+    assert {name for name in Settings.model_fields if "_size" in name} <= settings.model_fields_set
+    assert (settings.lemma_size, settings.relation_size, settings.batch_size) == (200, 256, 64)
+    assert (settings.learning_rate, settings.rate_decay, settings.epochs) == (0.001, False, 30)
+
+
 def test_the_paper_has_eight_seeds_of_the_full_model_and_two_of_the_others():
     config = load_config([PAPER])
     assert [config.settings("r2", variant).seeds for variant in MATRIX] == [8] + [2] * 7
@@ -69,7 +77,7 @@ def test_the_paper_has_eight_seeds_of_the_full_model_and_two_of_the_others():
         ("epochs=0", "epochs: Input should be greater than or equal to 1 (found 0)"),
         ("seeds=[1, 2]", "seeds: Input should be a valid integer"),
         ("annotator=spacy", "annotator: Input should be 'lite' or 'stanza'"),
-        ("device=gpu", "device: Input should be auto, cpu, cuda, cuda:N or mps"),
+        ("device=gpu", "device: Input should be auto, cpu, cuda or cuda:N"),
         ("corpora={mine: {trian: a}}", "Unknown key corpora.mine.trian. Did you mean train?"),
         ("corpora={mine: {train: []}}", "corpora.mine.train: "),
         ("corpora={mine: {train: a.txt}}", "corpora.mine has no dev"),

@@ -16,7 +16,7 @@ from hatchling.builders.wheel import WheelBuilder
 ROOT = Path(__file__).parents[2]
 LAYERS = [
     *("errors", "files", "config", "amr", "scoring", "resources", "corpus", "annotate"),
-    *("recategorize", "lexicon", "prealign", "features", "model", "decode", "inference"),
+    *("recategorize", "lexicon", "prealign", "model", "features", "decode", "inference"),
     *("training", "report", "cli"),
 ]
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -68,10 +68,13 @@ def test_only_the_commands_print_and_exit(layer):
     assert not calls & {"print", "exit", "sys.exit", "SystemExit"}
 
 
-def test_every_imported_library_is_declared():
+def test_the_declared_libraries_are_the_imported_ones():
     providers, declared = packages_distributions(), set(map(project_name, DEPENDENCIES))
+    used = {"snakemake", "snakemake-executor-plugin-slurm", "textblob"}  # run, or read as data
     for library in set().union(*map(libraries, LAYERS)):
-        assert declared & set(map(project_name, providers[library])), library
+        assert (found := declared & set(map(project_name, providers[library]))), library
+        used |= found
+    assert declared == used
 
 
 def test_the_conda_environment_has_the_same_dependencies():
