@@ -24,7 +24,8 @@ MAX_RECORD_CHARACTERS = 1_000_000
 MAX_NESTING = 250  # penman takes up to three of Python's 1,000 stack frames for each level
 
 _BLANK = " \t\r\n\v\f"
-_NAME = rf'[^{_BLANK}"()/:~]'
+_SPACE = _BLANK + "\xa0"  # penman would take a no-break space for part of a name
+_NAME = rf'[^{_SPACE}"()/:~]'
 _SYMBOL = rf"(?!#){_NAME}++"
 _STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _MARKER = r"(?:~(?:[a-z]\.?)?[0-9]++(?:,[0-9]++)*+)?+"
@@ -35,6 +36,7 @@ _BRANCH = re.compile(
     re.ASCII,
 )
 _FAULTS = (
+    (rf'(?:[^"\n\xa0]|{_STRING})*+(\xa0)', "there is a no-break space; make it a plain one"),
     (r"(:\S*?)\s*+(?:[:)]|$)", "the role {} has no target"),
     (r"(?::[^\s(]*+\s*+)?\(\s*+([^\s/():]*+)\s*+/?\s*+(?:[:()]|$)", "the node ({}) has no concept"),
     (rf'(?:[^"\n]|{_STRING})*+(".*)', "the string {} has no closing quote"),
@@ -270,7 +272,7 @@ def _fields(line: str) -> Iterator[tuple[str, str]]:
     while found:
         key = found[1].lower()
         following = None if key in _WHOLE_LINE_KEYS else _KEY.search(line, found.end())
-        yield key, line[found.end() : following.start() if following else None].strip(_BLANK)
+        yield key, line[found.end() : following.start() if following else None].strip(_SPACE)
         found = following
 
 

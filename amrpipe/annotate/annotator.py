@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Protocol
+from unicodedata import normalize
 
 from amrpipe.annotate.numbers import CARDINALS, SCALES, spelled_value
 from amrpipe.annotate.sentence import Sentence, Utterance, Word, split
@@ -43,7 +44,8 @@ _PLAIN_PUNCTUATION = str.maketrans("‘’“”‐‑–−", "''\"\"----")
 
 
 class Tagger(Protocol):
-    revision: str
+    @property
+    def revision(self) -> str: ...
 
     def tag(self, sentences: list[list[str]]) -> list[list[tuple[str, str, str]]]: ...
 
@@ -123,7 +125,8 @@ def _outside_markup(tokens: list[str]) -> list[tuple[int, str, str]]:
             continue
         token = html.unescape(token) if re.fullmatch(r"&#?\w{1,8};", token) else token
         token = token[1] if re.fullmatch("@[-/:]@", token) else token
-        token = "".join(filter(str.isprintable, token.translate(_PLAIN_PUNCTUATION))).strip()
+        token = normalize("NFC", token).translate(_PLAIN_PUNCTUATION)
+        token = "".join(filter(str.isprintable, token)).strip()
         if token:
             visible.append((place, token, " ".join(opened.split()[:2])))
         place += 1

@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
+from unicodedata import normalize
 
 from rapidfuzz.distance import Prefix
 
@@ -53,11 +54,11 @@ class _State:
     """A sentence, its graph as a tree, and what has been aligned so far."""
 
     def __init__(self, tokens: Sequence[str], amr: Amr) -> None:
-        self.words = [token.lower() for token in tokens]
+        self.words = [_fold(token) for token in tokens]
         self.free = [True] * len(tokens)
         self.spans: Alignment = [None] * len(amr.nodes)
         self.labels = [
-            (unquote(label) if constant else split_sense(label)[0]).lower()
+            _fold(unquote(label) if constant else split_sense(label)[0])
             for label, constant in amr.nodes
         ]
         self.wiki = {target for _, role, target in amr.edges if role == ":wiki"}
@@ -108,6 +109,10 @@ class _State:
         for node in nodes:
             self.spans[node] = span
         self.free[span[0] : span[1]] = [False] * (span[1] - span[0])
+
+
+def _fold(text: str) -> str:
+    return normalize("NFC", text).lower()
 
 
 def _name(state: _State, node: int) -> None:

@@ -4,6 +4,7 @@ import html
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from rapidfuzz.distance import Indel
 
@@ -63,7 +64,8 @@ def _is_aligned(record: Record) -> bool:
 
 def _letters(record: Record) -> str:
     """What is left of a sentence under any tokenisation."""
-    return "".join(filter(str.isalnum, html.unescape(record.sentence or "").lower()))
+    text = normalize("NFC", html.unescape(record.sentence or ""))
+    return "".join(filter(str.isalnum, text.lower()))
 
 
 def _squeezed(record: Record) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Hashable, Sequence
+from unicodedata import normalize
 
 import penman
 from rapidfuzz.distance import Levenshtein
@@ -64,7 +65,7 @@ def _keys(tree: penman.Tree) -> list[Sequence[Hashable]]:
     defined = [mention for mention in mentions(tree) if mention.defines]
     variables = [m.variable or defined[m.parent or 0].variable for m in defined]
     colours = [
-        hash((unquote(label) if constant else split_sense(label)[0]).lower())
+        hash(normalize("NFC", unquote(label) if constant else split_sense(label)[0]).lower())
         for label, constant in amr.nodes
     ]
     around: list[list[tuple[str, int]]] = [[] for _ in colours]

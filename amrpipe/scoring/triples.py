@@ -4,6 +4,7 @@ import re
 from functools import lru_cache
 from itertools import count, repeat
 from typing import Literal, NamedTuple
+from unicodedata import normalize
 
 from amrpipe.amr.records import Outline
 
@@ -67,7 +68,7 @@ def to_triples(outline: Outline, convention: Convention, ignore_wiki: bool = Fal
 def _value(text: str) -> str:
     if text[0] == '"':
         text = re.sub(r'\\(["\\])', r"\1", text[1:-1]) if "\\" in text else text[1:-1]
-    return text.lower()
+    return normalize("NFC", text).lower()
 
 
 @lru_cache(maxsize=1 << 10)

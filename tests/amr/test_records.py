@@ -152,3 +152,11 @@ def test_the_awkward_inputs(shared):
         with pytest.raises(InputError, match=rf"{path.name}, line \d") as error:
             list(read_records(path))
         assert "id bad" in str(error.value) or path.name == "web-page.amr"
+
+
+@pytest.mark.parametrize("graph", ["(a\xa0/\xa0b)", "(a / b\xa0:c d)", "(a / b\n\xa0:c d)"])
+def test_no_break_spaces_from_a_web_page_are_named(graph):
+    lines = ["#\xa0::id\xa0one", *graph.split("\n")]
+    with pytest.raises(InputError, match="id one: there is a no-break space"):
+        list(iter_records(lines, "page", need_sentence=False))
+    assert Record((), '(a / b :c "d\xa0e")', "page", 1).outline().branches[0][2] == '"d\xa0e"'

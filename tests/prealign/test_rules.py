@@ -52,6 +52,7 @@ CASES = {
         "(w / win-01 :ARG1 p :ARG0 (p / person :ARG0-of (h / hunt-01)))",
         ["win", "hunters", "hunters"],
     ),
+    "separate accents": ("Zoe\u0308", '(n / name :op1 "Zo\xeb")', ["Zoe\u0308"] * 2),
     "no words": ("", "(d / date-entity :year 2000)", [None, None]),
 }
 

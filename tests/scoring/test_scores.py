@@ -28,6 +28,7 @@ def counts(predicted, gold, metric="smatch", **options):
         ('(a / X~e.1 :OP1~e.2 "Bo"~e.3)', "(b / x :op1 bo)", (3, 3, 3), (3, 3, 3)),
         ("(a / x :polarity - :polarity -)", "(a / x :polarity -)", (3, 3, 3), (3, 3, 3)),
         ('(a / x :op1 "New York")', '(a / x :op1 "New Delhi")', (2, 3, 3), (2, 3, 3)),
+        ('(a / x :op1 "Zo\xeb")', '(a / x :op1 "Zoe\u0308")', (3, 3, 3), (3, 3, 3)),
         ("(a / x :mod 4)", "(a / x :mod 5)", (2, 3, 3), (2, 3, 3)),
         ('(a / x :op1 "a")', "(a / x :op1 a)", (2, 3, 3), (2, 3, 3)),
     ],
