@@ -32,7 +32,7 @@ def mentions(tree: penman.Tree) -> list[Mention]:
             variable, branches = target
             numbers[variable] = count
             found.append(Mention(count, parent, role, branches[0][1], variable, True))
-            waiting.extend((count, *branch) for branch in reversed(branches[1:]))
+            waiting.extend((count, label, child) for label, child in reversed(branches[1:]))
         elif (name := without_marker(target)) in variables:
             found.append(Mention(-1, parent, role, target, name, False))
         else:

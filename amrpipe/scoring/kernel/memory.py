@@ -9,7 +9,7 @@ Ints = Any  # a pointer to 32-bit integers
 INTS = types.CPointer(types.int32)
 
 # numpy's error model leaves out the test for division by zero, which would raise.
-compiled = numba.njit(
+compiled = numba.njit(  # type: ignore[call-overload]  # numba's stubs lack the wrapper options
     error_model="numpy", forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True
 )
 
