@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,6 +22,12 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "cuda: needs a GPU, and is skipped without one")
 
 
+def pytest_runtest_call():
+    # Training flushes denormals for the whole thread, and Hypothesis draws no floats then.
+    if torch := sys.modules.get("torch"):
+        torch.set_flush_denormal(False)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("cuda"):
         import torch
@@ -36,3 +43,9 @@ def shared() -> Path:
     if not (folder / "data").is_dir():
         pytest.skip("the public corpora are not beside the checkout")
     return folder.resolve()
+
+
+@pytest.fixture
+def own_cache(tmp_path, monkeypatch):
+    """Keeps converted vector files out of the user's cache."""
+    monkeypatch.setattr("amrpipe.features.glove.user_cache_path", lambda *_, **__: tmp_path)
