@@ -47,7 +47,7 @@ def spelled_value(parts: list[str]) -> str | None:
     for part in parts:
         if part in SCALES and not (group >= 100 and SCALES[part] <= 100):
             room = SCALES[part]
-            if total and not group and total >= room:
+            if total >= room and (not group or (room > 100 and total % (1000 * room))):
                 return None
             if 0 < total < room:
                 total, group = Decimal(0), total + group

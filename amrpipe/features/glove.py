@@ -70,6 +70,8 @@ def _convert(path: Path, folder: Path) -> None:
 def _lines(path: Path) -> Iterator[str]:
     with ExitStack() as stack:
         if path.suffix.lower() == ".zip":
+            if not zipfile.is_zipfile(path):
+                raise InputError(f"{path} is not a zip archive, or only part of one")
             archive = stack.enter_context(zipfile.ZipFile(path))
             if len(archive.namelist()) != 1:
                 raise InputError(f"{path} must hold exactly one file: unpack the one you want")

@@ -63,9 +63,15 @@ class Learner:
             if self.averaged is not self.ensemble:
                 self._average(steps=(epoch - 1) * n_batches + number)
         # Read only now, so that no step waits for a GPU.
-        return _checked_means(
-            {name: torch.stack(history[name]).tolist() for name in history}, epoch
-        )
+        values = {name: torch.stack(history[name]).tolist() for name in history}
+        means = _checked_means(values, epoch)
+        # No loss shows what the last step has done.
+        if not all(weight.isfinite().all() for weight in self.ensemble.parameters()):
+            raise TrainingError(
+                f"The gradient is not finite in the last step of epoch {epoch}. Try a lower "
+                "learning_rate. Any earlier checkpoint is kept."
+            )
+        return means
 
     def step(self, batch: Batch) -> dict[str, Tensor]:
         batch = replace(batch, words=self.ensemble.standardised(batch.words))
