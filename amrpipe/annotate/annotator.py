@@ -64,7 +64,11 @@ class Annotator:
     def __init__(self, tagger: Tagger, phrases: Iterable[str] = ()) -> None:
         self.tagger = tagger
         self.phrases = frozenset(phrases)
-        self._phrase_starts = {phrase.split("-")[0] for phrase in self.phrases}
+        self._phrase_starts = {
+            phrase[: link.start()]
+            for phrase in self.phrases
+            for link in re.finditer("[-/]", phrase)
+        }
 
     def annotate(self, utterances: Sequence[Utterance]) -> list[Sentence]:
         return [self.join(sentence) for sentence in self.tag(utterances)]
@@ -104,12 +108,13 @@ class Annotator:
 
 
 def phrases_from(words: list[Word], place: int) -> list[tuple[int, str]]:
-    """Each hyphenated phrase that could start here, with its length in words, shortest first."""
+    """Each phrase that could start here, with its length in words, shortest first."""
     lemmas, forms = words[place].lemma, words[place].text.lower()
     phrases = []
     for length, word in enumerate(words[place + 1 : place + MAX_PHRASE_TOKENS], 2):
-        if word.text != "-":
-            lemmas, forms = f"{lemmas}-{word.lemma}", f"{forms}-{word.text.lower()}"
+        if word.text not in ("-", "/"):
+            link = "/" if words[place + length - 2].text == "/" else "-"
+            lemmas, forms = lemmas + link + word.lemma, forms + link + word.text.lower()
             phrases += [(length, phrase) for phrase in dict.fromkeys((lemmas, forms))]
     return phrases
 
@@ -153,6 +158,8 @@ def _number_at(words: list[Word], place: int) -> tuple[int, Word] | None:
         if parts[-1] in ("and", ",", "-"):
             continue
         if (value := spelled_value(parts)) is None:
+            if parts[-1] in SCALES and "and" in parts:  # "two hundred and three hundred"
+                return _number_at(words[: place + parts.index("and")], place)
             break
         number = words[place : place + len(parts)]
         longest = len(parts), _merge(number, value, "CD", words[place].ner)

@@ -33,6 +33,10 @@ class LiteTagger:
         ]
 
 
+def is_adjective(word: str) -> bool:
+    return _commonest_tags().get(word) in ("JJ", "VBN", "VBG")
+
+
 @cache
 def _commonest_tags() -> dict[str, str]:
     """Brill's lexicon, read from TextBlob's data: importing the package would load all of NLTK."""

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Stage = Literal["annotate", "pack", "lexicon", "vectors", "prealign", "first-stage", "train"]
-Rule = Literal["names", "roles", "entities", "templates"]
+Rule = Literal["names", "roles", "entities", "templates", "attach"]
 Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -39,7 +39,7 @@ class Settings(BaseModel):
     annotator: Literal["lite", "stanza"] = _setting("annotate", "lite", "Lemmas, POS and NER.")
     word_lists: bool = _setting("annotate", True, "Use ISI's frame and word lists.")
     rules: tuple[Rule, ...] = _setting(
-        "pack", ("names", "roles", "entities", "templates"), "Re-categorisation rules."
+        "pack", ("names", "roles", "entities", "templates"), "Re-categorisation rules, and `attach`."
     )
     min_count: Count | None = _setting(
         "pack", None, "How often a class must occur. By default 2 to 10, as the corpus grows."

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import count
 
 import numpy as np
@@ -17,11 +18,13 @@ from amrpipe.lexicon.roles import store
 from amrpipe.model.batch import COPY, Batch, Nodes, length_mask
 from amrpipe.recategorize.nodes import KINDS, NAME, part_of
 from amrpipe.recategorize.view import Group
+from amrpipe.resources.morphology import word_set
 
 # Prepositions and conjunctions that do stand for a concept.
-_MEANINGFUL = frozenset(
-    ["although", "while", "of", "if", "in", "per", "like", "by", "for", "than", "as", "since", "because", "though", "unless", "without", "despite"]
+_MEANINGFUL = word_set(
+    "although while of if in per like by for than as since because though unless"
 )
+_MEANINGFUL |= word_set("without despite")
 
 
 def is_open(word: Word, last: bool) -> bool:
@@ -111,13 +114,19 @@ class ExampleTable:
             1, source * n_parts + target, role
         )
         words = self.sentences.words(rows, nodes.category.shape[1])
+        alignment = self._fixed(rows, nodes, words.lengths) if fixed else None
+        if alignment is not None:
+            # A rare label that is fixed where nothing copies to it would have no probability.
+            copied = (nodes.copies & (alignment > 0)).any(2, keepdim=True)
+            stranded = (nodes.label[..., None] == COPY) & ~copied
+            nodes = replace(nodes, copies=nodes.copies | (stranded & (alignment > 0)))
         return Batch(
             words=words,
             nodes=nodes,
             parts=parts,
             roles=roles.view(len(rows), n_parts, n_parts),
             root=upload(self._roots[rows], device),
-            fixed=self._fixed(rows, nodes, words.lengths) if fixed else None,
+            fixed=alignment,
             n_nodes=int(node_counts.max()),
         )
 
@@ -131,7 +140,8 @@ class ExampleTable:
         unaligned = real_word & ~given.any(1, keepdim=True)
         chosen = real_word.expand_as(given)
         # Each word of a name has the whole name's span, so copying narrows a span down.
-        for better in (unaligned, nodes.copies, given, given & nodes.copies):
+        copies = nodes.copies
+        for better in (unaligned, copies, unaligned & copies, given, given & copies):
             chosen = torch.where(better.any(2, keepdim=True), better, chosen)
         return chosen / chosen.sum(2, keepdim=True) * length_mask(nodes.counts, side)[..., None]
 

@@ -1,4 +1,4 @@
-"""The decode stage: a model's graphs for dev and test, from their cached annotations and vectors."""
+"""The decode stage: a model's graphs for dev and test, from cached annotations and vectors."""
 
 import json
 from pathlib import Path

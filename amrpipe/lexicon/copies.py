@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Mapping
 
+from amrpipe.annotate.lite import is_adjective
 from amrpipe.annotate.numbers import number_value
 from amrpipe.annotate.sentence import Word
 from amrpipe.recategorize.nodes import (
@@ -17,6 +18,8 @@ from amrpipe.recategorize.nodes import (
     Packed,
 )
 from amrpipe.resources.morphology import (
+    ALIKE,
+    DERIVED,
     EQUAL,
     FUNCTION_WORDS,
     likeness,
@@ -26,31 +29,37 @@ from amrpipe.resources.morphology import (
 
 CopyTable = dict[str, dict[str, str]]  # kind -> key of a word -> label
 
-_EQUAL_WEIGHT = 10
+_WEIGHTS = {EQUAL: 10, DERIVED: 4, ALIKE: 1}
+_SEED_WEIGHT = 5  # of a lemma that is a frame itself
+_USES_PER_WEIGHT = 3  # a match by spelling alone must hold for a third of the word's uses
 _AS_WRITTEN = ""  # in the table: a name or string that is spelt like its word
 
 
 def learn_copies(
-    examples: Iterable[tuple[list[Word], list[Packed]]], listed: Mapping[str, str]
+    examples: Iterable[tuple[list[Word], list[Packed]]],
+    listed: Mapping[str, str],
+    frames: Container[str] = (),
 ) -> CopyTable:
     """Count the word and node pairs of each sentence that are one another's best match."""
     counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    uses: Counter[str] = Counter()
     for words, nodes in examples:
+        uses.update(key for word in words for key in {word.lemma, word.text.lower()})
         scores = [[_likeness(word, node, listed) for word in words] for node in nodes]
         best_of_word = [max(column) for column in zip(*scores, strict=True)]
         for node, row in zip(nodes, scores, strict=True):
             best = max(row, default=0) if node.kind in (FRAME, CONCEPT, NAME, STRING) else 0
             for word, score, rival in zip(words, row, best_of_word, strict=True):
                 if 0 < score == best == rival:
-                    written = (
-                        node.kind in (NAME, STRING) and node.label.lower() == word.text.lower()
-                    )
+                    written = node.kind in (NAME, STRING) and node.label == _spelling(word)
                     label = _AS_WRITTEN if written else node.label
-                    weight = _EQUAL_WEIGHT if score == EQUAL else 1
-                    counts[node.kind, _key(node.kind, word)][label] += weight
+                    counts[node.kind, _key(node.kind, word)][label] += _WEIGHTS[score]
     table: CopyTable = {kind: {} for kind in KINDS}
     for (kind, key), labels in sorted(counts.items()):
-        if label := labels.most_common(1)[0][0]:
+        if kind == FRAME and key in frames:
+            labels[key] += _SEED_WEIGHT
+        label, weight = labels.most_common(1)[0]
+        if weight * _USES_PER_WEIGHT >= uses[key] or weight >= _WEIGHTS[EQUAL]:
             table[kind][key] = label
     return table
 
@@ -60,17 +69,21 @@ def copy_candidates(
 ) -> tuple[str, ...]:
     """One label for each of KINDS, empty where the word can be no such node."""
     prescribed = FUNCTION_WORDS.get(word.lemma, "")
-    name = word.text[0].upper() + word.text[1:] if word.text.islower() else word.text
+    written = _spelling(word)
     defaults = {
         FRAME: prescribed if prescribed in frames else frame_of(word.lemma, frames, listed),
         CONCEPT: _concept_of(word, "" if prescribed in frames else prescribed),
         NUMBER: number_value(word.text) or "",
-        STRING: word.text,
+        STRING: written,
         CONSTANT: "-" if prescribed == "-" else "",
-        NAME: name if len(name) > 3 else word.text,
+        NAME: written.capitalize() if written.islower() and len(written) > 3 else written,
         DATE: word.text if word.text.isdigit() and len(word.text) in (6, 8) else "",
     }
-    return tuple(table[kind].get(_key(kind, word), defaults[kind]) for kind in KINDS)
+    learnt = (table[kind].get(_key(kind, word)) for kind in KINDS)
+    return tuple(
+        defaults[kind] if label is None else label or written
+        for kind, label in zip(KINDS, learnt, strict=True)
+    )
 
 
 def frame_of(lemma: str, frames: Container[str], listed: Mapping[str, str]) -> str:
@@ -86,8 +99,13 @@ def _concept_of(word: Word, prescribed: str) -> str:
     if prescribed not in ("", "-"):
         return prescribed
     if word.pos == "RB" and word.lemma.endswith("ly"):
-        return next(iter(stems_of(word.lemma)), word.lemma)
+        return next(filter(is_adjective, stems_of(word.lemma)), word.lemma)
     return word.lemma
+
+
+def _spelling(word: Word) -> str:
+    """A joined word has spaces between its tokens, which "beta-actin" had not."""
+    return word.text.replace(" - ", "-").replace(" / ", "/")
 
 
 def _key(kind: str, word: Word) -> str:

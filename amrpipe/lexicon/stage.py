@@ -41,7 +41,7 @@ def build_lexicon(
     leading = leading if settings.corpus_marker else graphs
 
     senses = _senses(leading, graphs, word_lists)
-    copies = learn_copies(zip(words, nodes, strict=True), packer.listed)
+    copies = learn_copies(zip(words, nodes, strict=True), packer.listed, senses)
     all_words = [word for sentence in words for word in sentence]
     all_nodes = [node for sentence in nodes for node in sentence]
     stems = (part_of(node).stem.lower() for graph in graphs for node in graph.nodes)
@@ -135,6 +135,7 @@ def _wiki_links(graphs: list[Amr]) -> tuple[dict[str, str], str]:
         for entity, role, name in graph.edges:
             if role == ":name":
                 operands = [e for e in graph.edges if e.source == name and e.role[:3] == ":op"]
+                operands.sort(key=lambda edge: (len(edge.role), edge.role))
                 tokens = [unquote(label[e.target]).lower() for e in operands]
                 named.append((tokens, links.get(entity, "")))
     prefixes = _grouped((" ".join(t[:n]), link) for t, link in named for n in range(1, len(t)))

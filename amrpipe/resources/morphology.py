@@ -37,8 +37,10 @@ _SUFFIX_SWAPS = [
     (suffix, replacement)
     for suffixes, replacements in {
         "ily iness ical ier iest ied ication iful": "y",
-        "ably": "able",
-        "ibly ibility": "ible",
+        "ly": "le l",
+        "ability": "able",
+        "ibility": "ible",
+        "some en": "∅ e",
         "ically": "ic ical",
         "ially ly ness ment ful ous al ally": "∅",
         "ing ed ion er or est ive ation ance ence ant ent ity able al ure ory": "∅ e",
@@ -53,6 +55,10 @@ _SUFFIX_SWAPS = [
     for replacement in replacements.replace("∅", "").split(" ")
 ]
 _NEGATIVE_PREFIX = re.compile(r"(?:un|in|il|ir|im|dis|non|a)-?(?=.{3})")
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
 
 
 @lru_cache(maxsize=1 << 16)

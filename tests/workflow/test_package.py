@@ -72,7 +72,8 @@ def test_the_declared_libraries_are_the_imported_ones():
     providers, declared = packages_distributions(), set(map(project_name, DEPENDENCIES))
     used = {"snakemake", "snakemake-executor-plugin-slurm", "textblob"}  # run, or read as data
     for library in set().union(*map(libraries, LAYERS)):
-        assert (found := declared & set(map(project_name, providers[library]))), library
+        found = declared & set(map(project_name, providers[library]))
+        assert found, library
         used |= found
     assert declared == used
 
