@@ -7,8 +7,12 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --no-compile
 unexport PYTHONDONTWRITEBYTECODE
 DEMO := results/demo
+DATA ?= data
+REPEATS ?= 3
+LPP := results/lpp
+VARIANTS := full fast
 
-.PHONY: demo test lint format install
+.PHONY: demo test lint format install bench bench-scaling bench-gpu
 
 demo: .venv/installed
 	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host -- $(DEMO)/full/scores.json
@@ -33,6 +37,26 @@ format: .venv/installed-dev
 	$(BIN)/snakefmt Snakefile rules
 
 install: .venv/installed
+
+bench: .venv/installed-dev
+	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host --config data_dir=$(DATA) \
+		-- $(VARIANTS:%=$(LPP)/%/scores.json)
+	$(BIN)/python -m benchmarks.parsing $(LPP) $(VARIANTS) --repeats $(REPEATS)
+	$(BIN)/python -m benchmarks.training $(LPP) --repeats $(REPEATS)
+	$(BIN)/python -m benchmarks.scoring $(LPP)/full/seed-1/test.amr $(LPP)/data/test.gold.amr \
+		--repeats $(REPEATS)
+	$(BIN)/python -m benchmarks.memory $(LPP) $(VARIANTS)
+
+bench-scaling: .venv/installed-dev
+	$(BIN)/snakemake --cores all --rerun-incomplete --quiet rules host --config data_dir=$(DATA) \
+		-- $(LPP)/fast/scores.json
+	$(BIN)/python -m benchmarks.scaling $(LPP) fast
+
+# Installs nothing, since GPU nodes are often offline: PYTHON must have the libraries already.
+bench-gpu:
+	$(PYTHON) -c 'import sys, torch; torch.cuda.is_available() or sys.exit("Torch finds no GPU.")'
+	$(PYTHON) -m pytest -m cuda tests/model/test_cuda.py
+	$(PYTHON) -m benchmarks.gpu --repeats $(REPEATS)
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,57 +1,36 @@
-"""Time whole scorer processes side by side, and print a Markdown table.
-
-    python benchmarks/scoring.py FOLDER [--repeats 3] [--without-smatchpp]
-
-FOLDER holds `scoring/expected.json` and the files that it names.
-"""
+"""Whole scorer processes side by side, each with its compiled code cached."""
 
 import argparse
 import json
-import os
-import platform
-import resource
-import statistics
-import subprocess
-import sys
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-PAIRS = ("bio-baseline", "lpp-seq2seq")
+from benchmarks.measuring import Usage, ratios, run_python, spread, table
+
 SCALE = 10
-_SMATCH_ALONE = "amrpipe, Smatch"
 _SCALED = f"amrpipe, Smatch, {SCALE} times the pairs"
 
 
-def measure(folder: Path, repeats: int = 3, smatchpp: bool = True) -> str:
-    """The table, with a line on how it was made."""
-    files = json.loads((folder / "scoring/expected.json").read_text(encoding="utf-8"))
-    lines = [
-        "| Files | Scorer | Smatch F1 | CPU seconds | Times as fast as smatch |",
-        "|---|---|--:|--:|--:|",
-    ]
+def measure(predicted: Path, gold: Path, repeats: int, smatchpp: bool = True) -> str:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         # Every scorer gets a bytecode cache, as after `pip install`.
-        environment = os.environ | {
-            "PYTHONDONTWRITEBYTECODE": "",
-            "PYTHONPYCACHEPREFIX": str(scratch / "bytecode"),
-            "OMP_NUM_THREADS": "1",
-        }
+        run = partial(
+            run_python,
+            PYTHONDONTWRITEBYTECODE="",
+            PYTHONPYCACHEPREFIX=str(scratch / "bytecode"),
+            OMP_NUM_THREADS="1",
+        )
         tiny = scratch / "tiny.amr"
         tiny.write_text("(n / nap-01 :ARG0 (c / cat))\n", encoding="utf-8")
         for command in _commands(tiny, tiny, scratch, smatchpp).values():
-            _run(command, environment)
-        for pair in PAIRS:
-            predicted, gold = (folder / files[pair][side] for side in ("pred", "gold"))
-            commands = _commands(predicted, gold, scratch, smatchpp)
-            lines += _rows(pair, commands, repeats, environment)
-    method = (
-        f"Median (lowest to highest) of {repeats} interleaved runs, user plus system time; "
-        f"{_processor()}, Python {platform.python_version()}."
-    )
-    return "\n".join([*lines, "", method])
+            run(command)
+        rows = _rows(_commands(predicted, gold, scratch, smatchpp), repeats, run)
+    return table(["Scorer", "Smatch F1", "CPU seconds", "Times as fast as smatch"], rows)
 
 
 def _commands(predicted: Path, gold: Path, scratch: Path, smatchpp: bool) -> dict[str, list[str]]:
@@ -64,7 +43,7 @@ def _commands(predicted: Path, gold: Path, scratch: Path, smatchpp: bool) -> dic
     ]
     commands = {
         f"smatch {version('smatch')}": ["-m", "smatch", "--significant", "4", "-f", *pair],
-        _SMATCH_ALONE: [*ours, "--metrics", "smatch", *pair],
+        "amrpipe, Smatch": [*ours, "--metrics", "smatch", *pair],
         "amrpipe, nine metrics": [*ours, *pair],
         _SCALED: [*ours, "--metrics", "smatch", *scaled],
     }
@@ -87,33 +66,25 @@ def _copy(source: Path, target: Path, times: int) -> str:
 
 
 def _rows(
-    pair: str, commands: dict[str, list[str]], repeats: int, environment: dict[str, str]
-) -> list[str]:
+    commands: dict[str, list[str]], repeats: int, run: Callable[[list[str]], Usage]
+) -> list[list[str]]:
     seconds: dict[str, list[float]] = {scorer: [] for scorer in commands}
     f1 = {}
     for _ in range(repeats):
         for scorer, command in commands.items():
-            taken, output = _run(command, environment)
-            seconds[scorer].append(taken)
-            f1[scorer] = _f1(scorer, output)
+            usage = run(command)
+            seconds[scorer].append(usage.seconds)
+            f1[scorer] = _f1(scorer, usage.output)
     reference = next(iter(seconds.values()))
-    rows = []
-    for scorer, times in seconds.items():
-        ratios = [theirs / ours for theirs, ours in zip(reference, times, strict=True)]
-        speed = "" if scorer == _SCALED else _spread(ratios, 1)
-        rows.append(f"| {pair} | {scorer} | {f1[scorer]:.2f} | {_spread(times, 2)} | {speed} |")
-    return rows
-
-
-def _run(arguments: list[str], environment: dict[str, str]) -> tuple[float, str]:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    done = subprocess.run(
-        [sys.executable, *arguments], env=environment, capture_output=True, text=True
-    )
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    if done.returncode:
-        raise RuntimeError(f"python {' '.join(arguments)} failed:\n{done.stderr[-2000:]}")
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, done.stdout
+    return [
+        [
+            scorer,
+            f"{f1[scorer]:.2f}",
+            spread(times, 2),
+            "" if scorer == _SCALED else spread(ratios(reference, times), 1),
+        ]
+        for scorer, times in seconds.items()
+    ]
 
 
 def _f1(scorer: str, output: str) -> float:
@@ -126,29 +97,14 @@ def _f1(scorer: str, output: str) -> float:
     return 100 * float(output.split()[-1])
 
 
-def _spread(values: list[float], decimals: int) -> str:
-    middle, low, high = (
-        f"{value:.{decimals}f}" for value in (statistics.median(values), min(values), max(values))
-    )
-    return middle if low == high else f"{middle} ({low} to {high})"
-
-
-def _processor() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text(encoding="utf-8").splitlines() if info.exists() else []
-    names = [line.partition(":")[2].strip() for line in lines if line.startswith("model name")]
-    return names[0] if names else platform.machine()
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description="Time amrpipe's scorer beside the usual ones.")
-    parser.add_argument("folder", type=Path, help="holds scoring/expected.json")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("predicted", type=Path)
+    parser.add_argument("gold", type=Path)
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--without-smatchpp", action="store_true", help="leave out the slowest")
-    arguments = parser.parse_args()
-    if arguments.repeats < 1:
-        parser.error("--repeats must be at least 1")
-    print(measure(arguments.folder, arguments.repeats, not arguments.without_smatchpp))
+    given = parser.parse_args()
+    print(measure(given.predicted, given.gold, given.repeats, not given.without_smatchpp))
 
 
 if __name__ == "__main__":

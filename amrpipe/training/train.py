@@ -37,7 +37,7 @@ def train(job: Job) -> None:
     torch.set_flush_denormal(True)  # Sinkhorn makes many, and a CPU is very slow with them
     ids = Ids(read_lexicon(job.lexicon))
     data = load_data(job, ids, device)
-    learner = Learner(_first_weights(job, ids, data).to(device), settings, job.concepts_only)
+    learner = Learner(first_weights(job, ids, data).to(device), settings, job.concepts_only)
     model = Model(settings, ids.lexicon, read_source(job.vectors), learner.averaged)
     predictor = Predictor(model)
     fingerprint = job.data_fingerprint()
@@ -75,7 +75,7 @@ def train(job: Job) -> None:
     logger.info("Kept epoch %d in %s", best_epoch(), job.model)
 
 
-def _first_weights(job: Job, ids: Ids, data: Data) -> Ensemble:
+def first_weights(job: Job, ids: Ids, data: Data) -> Ensemble:
     torch.manual_seed(job.seed)
     sample = torch.from_numpy(data.vector_sample.astype(np.float32))
     ensemble = Ensemble(ids.sizes(sample.shape[1]), job.settings)
