@@ -3,7 +3,7 @@
 # loopback only. It cancels one training, and checks that it resumed.
 #
 # Needs root, `make install`, and Debian's slurm-wlm and munge. It refuses a machine that has a
-# Slurm set-up already, and removes its own.
+# Slurm set-up already, and removes its own. KEEP=1 keeps the results and Slurm's logs.
 set -euo pipefail
 
 epochs=${EPOCHS:-4}
@@ -46,7 +46,7 @@ clean_up() {
     [ ! -f "$slurm/$daemon.pid" ] || stop "$(cat "$slurm/$daemon.pid")"
   done
   rm -f "${made[@]}"
-  rm -rf "$work"
+  if [ -n "${KEEP:-}" ]; then echo "check-slurm: kept $work"; else rm -rf "$work"; fi
 }
 trap clean_up EXIT
 
