@@ -12,6 +12,7 @@ import sys
 from functools import cache, wraps
 from pathlib import Path
 
+from snakemake.io import contains_wildcard
 from snakemake.settings.types import DeploymentMethod
 
 import amrpipe
@@ -131,6 +132,14 @@ def portable(path):
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
 
 
+@plain_errors
+def user_file(path):
+    """A file of the user's as a rule's input. Snakemake has no way to escape a wildcard there."""
+    if contains_wildcard(name := portable(path)):
+        raise ConfigError(f"Snakemake takes the braces in {name} for a wildcard. Rename it.")
+    return name
+
+
 def prepared(stage, *upstream):
     """The corpus and the folders of the `upstream` stages, for a job of `stage`."""
 
@@ -153,7 +162,7 @@ def word_lists(stage):
 def corpus_files(wildcards):
     sources = sources_of(wildcards.corpus)
     marker = [downloaded(wildcards.corpus, "corpus")] if sources.downloads else []
-    return [*map(portable, sources.local_files), *marker]
+    return [*map(user_file, sources.local_files), *marker]
 
 
 def corpus_layout(wildcards):
@@ -178,7 +187,7 @@ def vector_sources(wildcards):
     if path is None:
         return [downloaded(wildcards.corpus, f"vectors-{wildcards.key}")]
     files = sorted(path.iterdir()) if path.is_dir() else [path]
-    return [portable(file) for file in files if file.is_file()]
+    return [user_file(file) for file in files if file.is_file()]
 
 
 @plain_errors
@@ -187,7 +196,7 @@ def alignment_file(corpus, name):
         return f"results/{corpus}/data/ldc-alignments.txt"
     if not (path := Path(name).expanduser()).is_file():
         raise ConfigError(f"`alignments` names {name}, which is neither `ldc` nor a file.")
-    return portable(path)
+    return user_file(path)
 
 
 def supplied_alignments(wildcards):

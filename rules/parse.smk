@@ -8,7 +8,7 @@ localrules:
 
 checkpoint split_text:
     input:
-        lambda wildcards: portable(text_file(wildcards.text)),
+        lambda wildcards: user_file(text_file(wildcards.text)),
     output:
         shards=directory("results/{corpus}/data/texts/{text}"),
     log:

@@ -25,7 +25,7 @@ def test_r2_runs_from_an_archive_with_the_releases_own_alignments(project, ldc_r
 def test_stanza_and_a_glove_file_serve_a_corpus_without_a_test_split(project, stanza_models):
     project.environment["STANZA_RESOURCES_DIR"] = str(stanza_models)
     # A shell would act on these names if they were not quoted.
-    glove, train = "-it's $(touch oops) {vectors}.txt", "-my; `touch oops` {graphs}.amr"
+    glove, train = "-it's $(touch oops) vectors.txt", "-my; `touch oops` graphs.amr"
     numbers = random.Random(0)
     rows = [f"{word} {numbers.random():.3f} {numbers.random():.3f}\n" for word in SENTENCE_WORDS]
     (project / glove).write_text("".join(rows))
