@@ -39,6 +39,12 @@ def test_a_slip_is_refused_without_a_traceback(project, arguments, message):
     assert "line " not in output
 
 
+def test_braces_in_a_files_name_are_refused_by_name(project):
+    (project / "train.amr").rename(project / "{graphs}.amr")
+    project.configure(corpora={"demo": {"train": "{graphs}.amr"}})
+    assert "braces in {graphs}.amr" in project.run(succeeds=False)
+
+
 def test_a_broken_corpus_stops_the_run_before_any_download(project):
     (project / "dev.amr").write_text("# ::snt Go.\n(g / go-02\n")
     output = project.run("--cores", 64, "--config", "vectors=not/there", succeeds=False)
@@ -63,6 +69,19 @@ def test_the_papers_runs_are_planned(project, ldc_release):
     }
     plan = project.plan(*targets, "--configfile", HOME / "config/paper.yaml")
     assert plan == {rule: 2 * count for rule, count in for_each_corpus.items()}
+
+
+def test_the_documented_entry_leaves_massive_out_of_open(project):
+    page = (HOME / "docs/corpora.md").read_text(encoding="utf-8")
+    entry = re.search(r"non-commercial.*?```yaml\n(.*?)```", page, re.DOTALL)[1]
+    (project / "entry.yaml").write_text(entry, encoding="utf-8")
+    arguments = ["results/open/full/scores.json", "--dry-run", "--printshellcmds"]
+
+    assert "massive_amr.txt" in project.run(*arguments)
+    output = project.run(*arguments, "--configfile", "entry.yaml")
+    assert "download-files amr-bank-struct-v3.0.txt amr_dialogue_corpus.penman\n" in output
+    assert "massive_amr.txt" not in output
+    assert project.jobs(output)["train"] == 1
 
 
 def test_only_training_encoding_and_decoding_ask_slurm_for_a_gpu(project):
