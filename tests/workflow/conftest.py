@@ -92,7 +92,10 @@ def matrix(tmp_path_factory):
     project = Project(folder)
     with FileLock(f"{folder}.lock"):
         if not folder.exists():
-            output = project.create().run("results/demo/ablations.md", "results/demo/report.html")
+            # Loading MLflow is a third of a tiny job's time, so only `full` is tracked as it runs.
+            output = project.create().run("results/demo/full/scores.json")
+            tables = ["results/demo/ablations.md", "results/demo/report.html"]
+            output += project.run(*tables, "--config", "tracking_uri=off")
             (project / "output.txt").write_text(output, encoding="utf-8")
     assert (project / "output.txt").exists(), "the matrix failed for an earlier test"
     return project

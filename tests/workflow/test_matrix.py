@@ -36,16 +36,22 @@ def test_each_variant_is_scored_and_tabled(matrix, variant):
         assert variant in (matrix / "results/demo" / table).read_text(encoding="utf-8")
 
 
-def test_each_variant_has_one_finished_run(matrix):
+def test_each_variant_has_one_finished_run_whether_tracked_or_imported(trained):
     from mlflow import MlflowClient
 
-    client = MlflowClient(f"sqlite:///{matrix / 'results/mlflow.db'}")
-    runs = client.search_runs([client.get_experiment_by_name("demo").experiment_id])
-    found = sorted((run.data.tags["variant"], run.info.status) for run in runs)
-    assert found == sorted((variant, "FINISHED") for variant in (*MATRIX, "first-stage"))
-    for run in runs:
-        if run.data.tags["variant"] != "first-stage":
-            assert "final/test/smatch/f1" in run.data.metrics
+    client = MlflowClient(f"sqlite:///{trained / 'results/mlflow.db'}")
+
+    def runs():
+        found = client.search_runs([client.get_experiment_by_name("demo").experiment_id])
+        return sorted(
+            (run.data.tags["variant"], run.info.status, "final/test/smatch/f1" in run.data.metrics)
+            for run in found
+        )
+
+    assert runs() == [("full", "FINISHED", True)]
+    trained.amrpipe("import-runs", "results/demo")
+    scored = [(variant, "FINISHED", True) for variant in MATRIX]
+    assert runs() == sorted([*scored, ("first-stage", "FINISHED", False)])
 
 
 def test_moving_the_project_or_changing_where_things_run_reruns_nothing(trained):

@@ -70,7 +70,8 @@ def test_only_the_commands_print_and_exit(layer):
 
 def test_the_declared_libraries_are_the_imported_ones():
     providers, declared = packages_distributions(), set(map(project_name, DEPENDENCIES))
-    used = {"snakemake", "snakemake-executor-plugin-slurm", "textblob"}  # run, or read as data
+    # These are run, loaded by name, or read as data.
+    used = {"snakemake", "snakemake-executor-plugin-slurm", "smatch", "textblob"}
     for library in set().union(*map(libraries, LAYERS)):
         found = declared & set(map(project_name, providers[library]))
         assert found, library
