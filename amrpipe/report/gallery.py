@@ -1,6 +1,7 @@
 """Every graph of a file under its sentence, as one SVG image or one HTML page."""
 
 import textwrap
+import unicodedata
 from pathlib import Path
 from typing import NamedTuple
 
@@ -56,6 +57,16 @@ def _stack(drawn: list[tuple[Record, Drawing]]) -> str:
         top = bottom + _LINE_HEIGHT * len(lines) + _MARGIN
         panels.append(_Panel(captions, top, drawing))
         bottom = top + drawing.height + _MARGIN
-        width = max(width, drawing.width, *(_CHARACTER_WIDTH * len(line) for line in lines))
+        width = max(width, drawing.width, *map(_caption_width, lines))
     size = {"width": width + 2 * _MARGIN, "height": bottom, "margin": _MARGIN}
     return render("gallery.svg", panels=panels, **size)
+
+
+def _caption_width(line: str) -> int:
+    """Chinese characters and emoji take two places, and combining accents none.
+
+    >>> _caption_width("e\\u0301"), _caption_width("東京")
+    (8, 32)
+    """
+    letters = (letter for letter in line if not unicodedata.combining(letter))
+    return _CHARACTER_WIDTH * sum(1 + (unicodedata.east_asian_width(c) in "WF") for c in letters)
