@@ -111,15 +111,7 @@ def _lstm_operations(inputs: torch.Size, *weights: torch.Size, **_: object) -> i
     return 2 * inputs[0] * inputs[1] * (weights[0].numel() + weights[1].numel())
 
 
-def _linear_operations(inputs: torch.Size, weight: torch.Size, *_: object, **__: object) -> int:
-    return 2 * inputs.numel() * weight[0]
-
-
-# oneDNN's kernels, which torch's counter does not know.
-_FUSED = {
-    torch.ops.aten.mkldnn_rnn_layer: _lstm_operations,
-    torch.ops.mkldnn._linear_pointwise: _linear_operations,
-}
+_FUSED = {torch.ops.aten.mkldnn_rnn_layer: _lstm_operations}  # unknown to torch's counter
 
 
 def _multiply_rate() -> float:

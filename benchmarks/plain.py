@@ -34,9 +34,8 @@ _FULL = {
     "sinkhorn": True,
     "soft_loss": True,
     "kl": "floor",
-    "tied_alignment": False,
     "pair_features": False,
-    "averaging": 0,
+    "node_context": False,
     "ensemble": 1,
 }
 
@@ -240,7 +239,7 @@ class PlainLearner:
     def __init__(self, ensemble: Ensemble, settings: Settings, concepts_only: bool = False) -> None:
         if concepts_only:
             raise ValueError("The plain version trains the joint model only")
-        self.ensemble = self.averaged = ensemble
+        self.ensemble = ensemble
         self.network, self._settings = PlainNetwork(ensemble.networks[0]), settings
         self.optimiser = torch.optim.AdamW(
             self.network.parameters(),

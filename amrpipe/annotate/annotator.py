@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Protocol
 from unicodedata import normalize
 
@@ -93,7 +94,11 @@ class Annotator:
         """Make each number and each fixed phrase one word, the longest first."""
         words, joined, place = sentence.words, [], 0
         while place < len(words):
-            length, word = _number_at(words, place) or self._phrase_at(words, place)
+            length, word = (
+                _code_at(sentence, place)
+                or _number_at(words, place)
+                or self._phrase_at(words, place)
+            )
             joined.append(word)
             place += length
         return replace(sentence, words=joined)
@@ -144,6 +149,19 @@ def _word(place: int, text: str, markup: str, lemma: str, pos: str, ner: str) ->
     if "http" in lower or "www." in lower:
         ner = "URL"
     return Word(text, lemma, pos, markup or ner, place, place + 1)
+
+
+def _code_at(sentence: Sentence, place: int) -> tuple[int, Word] | None:
+    """A code that a tag cuts in two, as in `<b>2</b>A`."""
+    if not sentence.words[place].text.isdigit() or place + 1 == len(sentence.words):
+        return None
+    number, letter = sentence.words[place : place + 2]
+    spans = sentence.offsets[number.start : letter.end]
+    unspaced = all(left[1] == right[0] for left, right in pairwise(spans))
+    if len(spans) > 2 and unspaced and len(letter.text) == 1 and letter.text.isalpha():
+        code = number.text + letter.text
+        return 2, Word(code, code.lower(), "NNP", number.ner, number.start, letter.end)
+    return None
 
 
 def _number_at(words: list[Word], place: int) -> tuple[int, Word] | None:

@@ -39,7 +39,9 @@ class Settings(BaseModel):
     annotator: Literal["lite", "stanza"] = _setting("annotate", "lite", "Lemmas, POS and NER.")
     word_lists: bool = _setting("annotate", True, "Use ISI's frame and word lists.")
     rules: tuple[Rule, ...] = _setting(
-        "pack", ("names", "roles", "entities", "templates"), "Re-categorisation rules, and `attach`."
+        "pack",
+        ("names", "roles", "entities", "templates"),
+        "Re-categorisation rules, and `attach`.",
     )
     min_count: Count | None = _setting(
         "pack", None, "How often a class must occur. By default 2 to 10, as the corpus grows."
@@ -91,21 +93,14 @@ class Settings(BaseModel):
     kl_weight: Weight = _setting("first-stage", 1.0, "Its weight.")
     overlap_weight: Weight = _setting("first-stage", 10.0, "λ, of the overlap regulariser.")
     soft_loss: bool = _setting("first-stage", True, "Use the soft concept loss.")
-    tied_alignment: bool = _setting(
-        "first-stage", False, "Add the concept model's log-likelihood to the alignment scores."
-    )
     corpus_marker: bool = _setting(
         "lexicon", False, "Tell the model each sentence's corpus, and parse as the first does."
     )
     frame_hints: bool = _setting(
         "first-stage", False, "Show the model what the word lists say of each word and frame."
     )
-    averaging: Share = _setting("first-stage", 0.0, "Decay of a moving average of the weights.")
     ensemble: Count = _setting("first-stage", 1, "Networks whose scores are averaged.")
     node_threshold: Share = _setting("first-stage", 0.5, "How likely a word's node must be.")
-    pool_mentions: bool = _setting(
-        "first-stage", False, "Words that share a node add up their probabilities."
-    )
 
     alignment: Literal["latent", "fixed"] = _setting("train", "latent", "Learn alignments or not.")
     schedule: Literal["joint", "two-stage", "two-stage-tune-align"] = _setting(
@@ -115,10 +110,10 @@ class Settings(BaseModel):
         "train", "multi", "Reread the sentence for each node, in the last layer alone, or not."
     )
     pair_features: bool = _setting("train", False, "Nonlinear pair scores that see word distance.")
+    node_context: bool = _setting("train", False, "The relation BiLSTM sees each word's nodes.")
+    proper_names: bool = _setting("train", False, "An unknown proper noun is a name or a month.")
+    aux_odds: Positive = _setting("train", 1.0, "Multiplies the odds that a word has aux nodes.")
     merge_entities: bool = _setting("train", True, "Repeats of a named entity are one node.")
-    name_edges: bool = _setting("train", False, "A name's edges follow from its words' order.")
-    edge_search: bool = _setting("train", False, "Assign each node's roles jointly, not greedily.")
-    edge_bias: float = _setting("train", 0.0, "Added to each edge's log-odds.")
 
     def threshold(self, n_graphs: int) -> int:
         return self.min_count or min(10, max(2, round(n_graphs**0.5 / 18)))

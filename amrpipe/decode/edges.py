@@ -6,7 +6,6 @@ A constant has exactly one edge; a node has each stored role at most once; the g
 import heapq
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 StoredEdge = tuple[int, int, int]  # source, target and role, as the relation model stores them
 
@@ -14,16 +13,15 @@ _TAKEN = 1e4  # finite, so that a node with no role left can still be joined to 
 
 
 def choose_edges(
-    odds: np.ndarray, constant: np.ndarray, reversed_role: np.ndarray, search: bool = False
+    odds: np.ndarray, constant: np.ndarray, reversed_role: np.ndarray
 ) -> list[StoredEdge]:
     """`odds` is [sources, targets, roles]: each edge's log-odds against having none.
 
-    `constant` is [nodes] and `reversed_role` is [roles]. With `search`, each node's roles are
-    assigned jointly.
+    `constant` is [nodes] and `reversed_role` is [roles].
     """
     choice = _Choice(odds, constant, reversed_role)
     choice.attach_constants()
-    choice.add_assigned() if search else choice.add_likely()
+    choice.add_likely()
     choice.join_components()
     return choice.edges
 
@@ -60,15 +58,6 @@ class _Choice:
         for source, target in pairs[np.argsort(-best[best > 0], kind="stable")].tolist():
             if self.odds[source, target, roles[source, target]] > 0:
                 self.take(source, target, int(roles[source, target]))
-
-    def add_assigned(self) -> None:
-        """For each source, the matching of targets and roles with the highest total odds."""
-        best = self.odds.max((1, 2))
-        for source in np.argsort(-best, kind="stable")[: (best > 0).sum()].tolist():
-            gains = self.odds[source].clip(min=0)
-            for target, role in zip(*linear_sum_assignment(gains, maximize=True), strict=True):
-                if gains[target, role] > 0:
-                    self.take(source, int(target), int(role))
 
     def join_components(self) -> None:
         """Kruskal's algorithm; an edge whose role has been taken meanwhile queues again."""

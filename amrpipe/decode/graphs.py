@@ -7,13 +7,13 @@ import numpy as np
 from amrpipe.amr.graph import EMPTY, Amr, Edge, Node
 from amrpipe.config.settings import Settings
 from amrpipe.decode.edges import choose_edges
-from amrpipe.decode.nodes import PRONOUNS, Mention
+from amrpipe.decode.nodes import Mention
 from amrpipe.lexicon.lexicon import Lexicon
-from amrpipe.lexicon.roles import is_core, restore, store
+from amrpipe.lexicon.roles import is_core, restore
 from amrpipe.model.batch import NULL
 from amrpipe.recategorize.nodes import CONCEPT, FRAME, NAME, Part
 
-_CERTAIN = 100.0  # log-odds
+_PRONOUNS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
 
 
 class Prediction(NamedTuple):
@@ -44,11 +44,8 @@ class GraphDecoder:
         """Log-probabilities: `roles` is [sources, targets, roles] and `root` is [mentions]."""
         if len(mentions) == 1 and mentions[0].part.node() == EMPTY.nodes[0]:
             return NOTHING
-        names = _names(mentions)
-        odds = roles[..., 1:] - (roles[..., NULL, None] - self._settings.edge_bias)
-        if self._settings.name_edges:
-            self._fix_name_edges(odds, names)
-        first = _first_mentions(mentions, names if self._settings.merge_entities else [])
+        odds = roles[..., 1:] - roles[..., NULL, None]
+        first = _first_mentions(mentions, _names(mentions) if self._settings.merge_entities else [])
         chances, root = roles[..., 1:].copy(), root.copy()
         for later, earlier in enumerate(first):
             if later != earlier:
@@ -60,7 +57,7 @@ class GraphDecoder:
         nodes = [self._node(mentions[number].part) for number in kept]
         constant = np.array([node.constant for node in nodes])
         odds = odds[np.ix_(kept, kept)] if len(kept) < len(first) else odds
-        chosen = choose_edges(odds, constant, self._reversed, self._settings.edge_search)
+        chosen = choose_edges(odds, constant, self._reversed)
         prediction = Prediction(
             Amr(
                 tuple(nodes),
@@ -77,14 +74,6 @@ class GraphDecoder:
         if part.kind == FRAME and not part.sense:
             part = part._replace(sense=self._lexicon.sense(part.stem))
         return part.node()
-
-    def _fix_name_edges(self, odds: np.ndarray, names: list[_Name]) -> None:
-        for entity, name, strings in names:
-            edges = [Edge(name, f":op{place}", string) for place, string in enumerate(strings, 1)]
-            edges += [] if entity is None else [Edge(entity, ":name", name)]
-            for source, role, target in map(store, edges):
-                if role in self._roles:
-                    odds[source, target, self._roles.index(role)] = _CERTAIN
 
     def _with_wiki(self, prediction: Prediction) -> Prediction:
         """A link is looked up, not predicted, so it has its entity's probability."""
@@ -133,7 +122,7 @@ def _first_mentions(mentions: list[Mention], names: list[_Name]) -> list[int]:
 
 
 def _is_pronoun(part: Part) -> bool:
-    return part.kind == CONCEPT and part.stem in PRONOUNS
+    return part.kind == CONCEPT and part.stem in _PRONOUNS
 
 
 def _without_repeats(prediction: Prediction) -> Prediction:

@@ -1,13 +1,13 @@
 """Concept scores to nodes: at most one packed node a word, then unpacked."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from amrpipe.amr.graph import EMPTY_CONCEPT
+from amrpipe.annotate.numbers import MONTHS
 from amrpipe.annotate.sentence import Word
 from amrpipe.config.settings import Settings
 from amrpipe.features.ids import Ids
@@ -20,17 +20,16 @@ from amrpipe.recategorize.nodes import (
     JOINER,
     KINDS,
     NAME,
+    NUMBER,
     STRING,
     Packed,
     Part,
     kind_of,
 )
 from amrpipe.recategorize.packer import unpack
+from amrpipe.recategorize.rules import FIRST_NAME
 from amrpipe.resources.morphology import without_negation
 
-PRONOUNS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
-
-_FAINTEST_MENTION = 0.1
 _NEGATED = "-" + JOINER
 # What `penman` or `smatch` would not read back.
 _NOT_IN_CONCEPTS = re.compile(r'[\s"()/:~#\\]+')
@@ -61,12 +60,17 @@ class NodeDecoder:
         category, label, aux = (head.exp().cpu().numpy() for head in scores)
         present = 1 - category[..., NULL]  # [batch, words], as are the next five
         best_category = category[..., 1:].argmax(-1) + 1
+        if self._settings.proper_names:
+            self._prefer_names(best_category, sentences)
         listed = label * self._labels[best_category]
         best_label, label_share = listed.argmax(-1), listed.max(-1)
+        aux[..., NULL] /= self._settings.aux_odds
+        if self._settings.proper_names:  # a name takes the likeliest type, however unlikely
+            aux[best_category == self._lexicon.ids["categories"].get(FIRST_NAME, -1), NULL] = 0
         best_aux = (aux * self._auxes[best_category]).argmax(-1)
         copied = label[..., COPY]
 
-        floor = _FAINTEST_MENTION if self._settings.pool_mentions else self._settings.node_threshold
+        floor = self._settings.node_threshold
         columns = (present, best_category, best_label, label_share, copied, best_aux)
         decoded = []
         for row, words in enumerate(sentences):
@@ -76,8 +80,6 @@ class NodeDecoder:
                 self._packed(word, *rest) if chance > floor or word.ner == "URL" else None
                 for word, chance, *rest in values
             ]
-            if self._settings.pool_mentions:
-                packed = _pooled(packed, chances, self._settings.node_threshold)
             mentions = [
                 Mention(part, place, chances[place])
                 for place, parts in enumerate(unpack(packed))
@@ -85,6 +87,19 @@ class NodeDecoder:
             ]
             decoded.append(_with_a_concept(mentions))
         return decoded
+
+    def _prefer_names(self, categories: np.ndarray, sentences: Sequence[list[Word]]) -> None:
+        """A corpus with few names teaches too little to tell an unknown one from a concept."""
+        ids = self._lexicon.ids["categories"]
+        for row, words in enumerate(sentences):
+            for place, word in enumerate(words):
+                if word.pos[:3] != "NNP" or categories[row, place] != ids[CONCEPT]:
+                    continue
+                if word.lemma in MONTHS:
+                    categories[row, place] = ids.get(f"date-entity{JOINER}{NUMBER}", ids[CONCEPT])
+                elif word.lemma not in self._lexicon.ids["lemmas"] and FIRST_NAME in ids:
+                    follows = place and categories[row, place - 1] in (ids[FIRST_NAME], ids[NAME])
+                    categories[row, place] = ids[NAME if follows else FIRST_NAME]
 
     def _packed(
         self, word: Word, category_id: int, label_id: int, listed: float, copied: float, aux: int
@@ -114,25 +129,6 @@ def _writable(packed: Packed) -> Packed | None:
         label = _NOT_IN_CONCEPTS.sub("-", label).strip("-")
         label = label if any(map(str.isalnum, label)) else ""
     return packed._replace(label=label) if label else None
-
-
-def _pooled(
-    packed: list[Packed | None], chances: list[float], threshold: float
-) -> list[Packed | None]:
-    """A node that two words share gets half the probability from each, so count expected nodes."""
-    places_of = defaultdict(list)
-    for place, node in enumerate(packed):
-        if node:
-            places_of[node].append(place)
-    kept: list[Packed | None] = [None] * len(packed)
-    for node, places in places_of.items():
-        expected = int(sum(chances[place] for place in places) + 1 - threshold)
-        # The mentions of a pronoun or a name are merged later, each with its own edges.
-        everywhere = node.label in PRONOUNS or node.kind == NAME
-        places.sort(key=chances.__getitem__, reverse=True)
-        for place in places if expected and everywhere else places[:expected]:
-            kept[place] = node
-    return kept
 
 
 def _with_a_concept(mentions: list[Mention]) -> list[Mention]:

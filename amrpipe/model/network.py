@@ -15,7 +15,7 @@ from amrpipe.model.batch import Batch, Nodes, Parts, Sizes, Words
 from amrpipe.model.concepts import ConceptModel, ConceptScores, node_likelihood
 from amrpipe.model.relations import RelationModel, RelationScores
 
-_LOWEST_TIED_SCORE = -20.0
+_LOWEST_LIKELIHOOD = -20.0
 
 
 class Network(nn.Module):
@@ -48,8 +48,6 @@ class Network(nn.Module):
 
         scores = self.aligner(batch.words, nodes)
         noisy = scores + gumbel_noise(scores)
-        if settings.tied_alignment:
-            noisy = noisy + likelihood.detach().clamp(min=_LOWEST_TIED_SCORE)
         steps = settings.sinkhorn_steps * settings.sinkhorn
         log_alignment = relax(noisy / settings.temperature, nodes, steps)
         terms = {}
@@ -98,7 +96,7 @@ class Ensemble(nn.Module):
         """The aligner's scores, with how likely each word is to give each node. No noise."""
         likelihood = node_likelihood(self.concept_scores(words), nodes)
         scores = [network.aligner(words, nodes) for network in self.networks if network.aligner]
-        return torch.stack(scores).mean(0) + likelihood.clamp(min=_LOWEST_TIED_SCORE)
+        return torch.stack(scores).mean(0) + likelihood.clamp(min=_LOWEST_LIKELIHOOD)
 
 
 def _mixture(log_probabilities: Sequence[Tensor]) -> Tensor:

@@ -17,7 +17,7 @@ from amrpipe.model.layers import (
     WordInput,
 )
 
-_FARTHEST = 12  # word distances beyond this look alike
+_FARTHEST = 16  # steps of distance, which grow from a word each to half an octave
 
 
 class RelationScores(NamedTuple):
@@ -74,6 +74,22 @@ class Biaffine(nn.Module):
         return torch.baddbmm(self.head(heads)[:, None], dependents, weights)
 
 
+class PairFeatures(nn.Module):
+    """Makes a dependent's vector a nonlinear function of its head and of their distance."""
+
+    def __init__(self, head_size: int, size: int) -> None:
+        super().__init__()
+        self.head = nn.Linear(head_size, size)
+        self.distance = nn.Embedding(2 * _FARTHEST + 1, size)
+        nn.init.normal_(self.distance.weight, std=0.3)
+
+    def forward(self, heads: Tensor, dependents: Tensor, gaps: Tensor) -> Tensor:
+        """[sources, head], [sources, parts, size], [sources, parts] -> [sources, parts, size]"""
+        far = (2 * torch.log2(gaps.abs() + 0.5)).long().clamp(0, _FARTHEST - 2) + 2
+        steps = gaps.sign() * torch.minimum(gaps.abs(), far)
+        return (dependents + self.head(heads)[:, None] + self.distance(steps + _FARTHEST)).relu()
+
+
 class RelationModel(nn.Module):
     def __init__(self, sizes: Sizes, settings: Settings) -> None:
         super().__init__()
@@ -84,8 +100,10 @@ class RelationModel(nn.Module):
             (sizes.hints, MARKER_SIZE * settings.frame_hints),
         ]
         self.part_input = Embeddings(tables, settings.id_dropout)
-        self.encoder = RelationEncoder(self.input.size, settings)
-        self.root_encoder = BiLSTM(self.input.size, settings.root_size)
+        self.node_context = settings.node_context
+        input_size = self.input.size + self.part_input.size * self.node_context
+        self.encoder = RelationEncoder(input_size, settings)
+        self.root_encoder = BiLSTM(input_size, settings.root_size)
         self.dropout = Dropout(settings.dropout)
 
         size, state_size = settings.biaffine_size, 2 * settings.relation_size
@@ -93,9 +111,7 @@ class RelationModel(nn.Module):
         # W_d [v_j; u_ij] as two halves, each applied before it is repeated for every pair.
         self.dependent_part = nn.Linear(self.part_input.size, size)
         self.dependent_state = nn.Linear(state_size, size, bias=False)
-        self.distance = nn.Embedding(2 * _FARTHEST + 1, size) if settings.pair_features else None
-        if self.distance:
-            nn.init.normal_(self.distance.weight, std=0.1)
+        self.pairs = PairFeatures(self.head.in_features, size) if settings.pair_features else None
         self.biaffine = Biaffine(size, sizes.roles)
         self.root = nn.Sequential(
             nn.Linear(self.part_input.size + 2 * settings.root_size, size),
@@ -107,6 +123,10 @@ class RelationModel(nn.Module):
         """`alignment` is [batch, nodes, words]; each real row sums to one."""
         inputs = self.input(words)
         embedded = self.dropout(self.part_input(parts.features))  # [batch, parts, v]
+        if self.node_context:
+            real = length_mask(parts.counts, embedded.shape[1])[..., None]
+            words_of_parts = _rows(alignment.detach(), parts.node) * real  # [batch, parts, words]
+            inputs = torch.cat([inputs, words_of_parts.transpose(1, 2) @ embedded], -1)
         root_states = alignment @ self.root_encoder(inputs, words.lengths)
         root_inputs = torch.cat([embedded, self.dropout(_rows(root_states, parts.node))], -1)
         root = self.root(root_inputs)[..., 0].float()
@@ -121,15 +141,15 @@ class RelationModel(nn.Module):
         cells = own_pass[:, None] * states.shape[1] + parts.node[sentence]  # [sources, parts]
 
         own_state = states.flatten(0, 1).index_select(0, own_pass * states.shape[1] + node)
-        heads = self.head(torch.cat([embedded[sentence, part], own_state], -1))
+        head_inputs = torch.cat([embedded[sentence, part], own_state], -1)
+        heads = self.head(head_inputs)
         dependents = self.dependent_state(states).flatten(0, 1).index_select(0, cells.flatten())
         dependents = dependents.view(*cells.shape, -1)
         dependents = dependents + self.dependent_part(embedded).index_select(0, sentence)
-        if self.distance:
+        if self.pairs:
             places = alignment.argmax(2).gather(1, parts.node)  # [batch, parts]
             gaps = places[sentence] - places[sentence, part][:, None]
-            dependents = dependents + self.distance(gaps.clamp(-_FARTHEST, _FARTHEST) + _FARTHEST)
-            heads, dependents = nn.functional.elu(heads), nn.functional.elu(dependents)
+            heads, dependents = nn.functional.elu(heads), self.pairs(head_inputs, dependents, gaps)
         roles = self.biaffine(self.dropout(heads), dependents).float()
         return RelationScores(roles.log_softmax(-1), root.log_softmax(-1))
 

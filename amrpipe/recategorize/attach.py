@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 
 from amrpipe.annotate.numbers import number_value
 from amrpipe.annotate.sentence import Word
-from amrpipe.recategorize.nodes import JOINER, NAME, NUMBER, STRING
+from amrpipe.recategorize.nodes import JOINER, NAME, NUMBER, STRING, Packed
 from amrpipe.recategorize.view import Group, View
 from amrpipe.resources.morphology import likeness
 
@@ -16,6 +16,7 @@ Cues = Mapping[str, list[str]]  # a wordless node's label -> the forms and tags 
 
 _MIN_CUE_COUNT = 3
 _MIN_CUE_SHARE = 0.3  # of the sentences that have the cue
+_LONGEST_CHAIN = 4  # of riders that hang from one another
 _OFTEN_UNSAID = ("i", "you", "we")
 
 
@@ -25,7 +26,8 @@ def learn_cues(examples: Iterable[tuple[View, list[Group]]]) -> dict[str, list[s
     for view, groups in examples:
         present = {cue for word in view.words for cue in _cues_of(word)}
         n_sentences.update(present)
-        labels = {view.label(g.members[0]) for g in groups if _is_wordless(view, g)}
+        words_of = _share_words(view, groups)
+        labels = {view.label(g.members[0]) for g in groups if _is_single(g) and not words_of[g]}
         n_together.update((label, cue) for label in labels for cue in present)
     cues = defaultdict(list)
     for (label, cue), count in sorted(n_together.items()):
@@ -36,19 +38,29 @@ def learn_cues(examples: Iterable[tuple[View, list[Group]]]) -> dict[str, list[s
 
 def attach(view: View, groups: list[Group], cues: Cues) -> list[tuple[Group, list[Group]]]:
     """Each group with its riders, and the groups that it was made from."""
-    words_of = {g: _words_of(view, g) for g in groups}
+    words_of = _share_words(view, groups)
     spoken = set().union(*words_of.values())
     hosts = {node: g for g in groups if words_of[g] and _has_room(g) for node in g.members}
     riders: dict[Group, list[Group]] = defaultdict(list)
-    wordless = [group for group in groups if _is_wordless(view, group)]
-    for group in wordless + wordless:  # twice, since one may hang from another
+    wordless = [group for group in groups if _is_single(group) and not words_of[group]]
+    for group in wordless * _LONGEST_CHAIN:
         node = group.members[0]
         if node in hosts:
             continue
         announcing = set(cues.get(view.label(node), ()))
         cued = {word for word in view.words if announcing.intersection(_cues_of(word))}
         near = [hosts[other] for _, other in view.branches[node] if other in hosts]
-        host = next((host for host in near if words_of[host] & cued), None)
+        beyond = [
+            hosts[far]
+            for _, other in view.branches[node]
+            for _, far in view.branches[other]
+            if far in hosts
+        ]
+        named = {word for word in cued if word.text.lower() in announcing}
+        fitting = [h for h in near if words_of[h] & cued] + [
+            h for h in beyond if words_of[h] & named
+        ]
+        host = fitting[0] if fitting else None
         leaf = len(view.branches[node]) == 1 or view.label(node) in _OFTEN_UNSAID
         if host is None and near and leaf and cued <= spoken:
             host = near[0]
@@ -67,8 +79,8 @@ def _carrying(view: View, host: Group, riders: list[Group]) -> Group:
     return Group(host.packed._replace(aux=aux), (*nodes, *host.members), "attached")
 
 
-def _cues_of(word: Word) -> tuple[str, str]:
-    return word.text.lower(), f"<{word.pos}>"
+def _cues_of(word: Word) -> tuple[str, ...]:
+    return word.text.lower(), f"<{word.pos}>", f"[{word.ner}]"
 
 
 def _has_room(group: Group) -> bool:
@@ -76,9 +88,22 @@ def _has_room(group: Group) -> bool:
     return group.packed.kind != NAME or bool(group.packed.aux)
 
 
-def _is_wordless(view: View, group: Group) -> bool:
+def _is_single(group: Group) -> bool:
+    """Whether an aux can spell the group out."""
     plain = group.rule == "plain" and group.packed.kind != STRING
-    return plain and JOINER not in group.packed.label and not _words_of(view, group)
+    return plain and JOINER not in group.packed.label
+
+
+def _share_words(view: View, groups: list[Group]) -> dict[Group, set[Word]]:
+    """Where equal nodes outnumber their words, as in "figures 1 and 2", the later get none."""
+    words_of = {}
+    n_earlier: Counter[Packed] = Counter()
+    for group in groups:
+        words = _words_of(view, group)
+        surplus = _is_single(group) and n_earlier[group.packed] >= len(words)
+        words_of[group] = set() if surplus else words
+        n_earlier[group.packed] += 1
+    return words_of
 
 
 def _words_of(view: View, group: Group) -> set[Word]:

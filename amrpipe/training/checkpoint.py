@@ -31,8 +31,6 @@ class Progress:
 
 def save_checkpoint(path: Path, identity: str, learner: Learner, progress: Progress) -> None:
     groups = {"weights": learner.ensemble.state_dict(), "best": progress.best}
-    if learner.averaged is not learner.ensemble:
-        groups["averaged"] = learner.averaged.state_dict()
     for number, moments in learner.optimiser.state_dict()["state"].items():
         groups[str(number)] = moments
     tensors = {
@@ -67,7 +65,6 @@ def resume(path: Path, identity: str, learner: Learner) -> Progress:
                 groups[group][name] = file.get_tensor(key).clone()
     except (SafetensorError, KeyError, TypeError, ValueError):
         raise TrainingError(f"{path} is damaged. Delete it to train from the start.") from None
-    learner.averaged.load_state_dict(groups.get("averaged", groups["weights"]))
     learner.ensemble.load_state_dict(groups["weights"])
     moments = {int(group): members for group, members in groups.items() if group.isdigit()}
     learner.optimiser.load_state_dict(learner.optimiser.state_dict() | {"state": moments})

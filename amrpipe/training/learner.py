@@ -1,6 +1,5 @@
 """The weights as they learn: which of them may move, and one epoch of steps."""
 
-import copy
 import math
 from collections import defaultdict
 from collections.abc import Iterable
@@ -42,8 +41,6 @@ class Learner:
             weight_decay=settings.weight_decay / settings.learning_rate,
             fused=True,
         )
-        # What dev is scored with, and what is kept.
-        self.averaged = copy.deepcopy(ensemble) if settings.averaging else ensemble
 
     def epoch(
         self, examples: ExampleTable, batches: Iterable[np.ndarray], epoch: int, n_batches: int
@@ -60,8 +57,6 @@ class Learner:
             batch = examples.batch(rows, fixed=self._settings.alignment == "fixed")
             for name, term in self.step(batch).items():
                 history[name].append(term)
-            if self.averaged is not self.ensemble:
-                self._average(steps=(epoch - 1) * n_batches + number)
         # Read only now, so that no step waits for a GPU.
         values = {name: torch.stack(history[name]).tolist() for name in history}
         means = _checked_means(values, epoch)
@@ -77,19 +72,16 @@ class Learner:
         batch = replace(batch, words=self.ensemble.standardised(batch.words))
         mixed = self._device == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
         self.optimiser.zero_grad()
+        means: dict[str, Tensor] = {}
         for network, weights in zip(self.ensemble.networks, self._weights, strict=True):
             with torch.autocast(self._device, torch.bfloat16, enabled=mixed):
                 terms = network(batch, self._concepts_only)
             torch.stack(list(terms.values())).sum().backward()
             nn.utils.clip_grad_norm_(weights, self._settings.max_gradient_norm, foreach=True)
+            for name, term in terms.items():
+                means[name] = means.get(name, 0) + term.detach() / len(self._weights)
         self.optimiser.step()
-        return {name: term.detach() for name, term in terms.items()}
-
-    @torch.no_grad()
-    def _average(self, steps: int) -> None:
-        decay = min(self._settings.averaging, steps / (steps + 10))
-        averaged, current = list(self.averaged.parameters()), list(self.ensemble.parameters())
-        torch._foreach_lerp_(averaged, current, 1 - decay)
+        return means
 
 
 def _checked_means(history: dict[str, list[float]], epoch: int) -> dict[str, float]:

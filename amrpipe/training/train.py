@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from tqdm import tqdm
 
+from amrpipe.errors import ConfigError
 from amrpipe.features.device import choose_device
 from amrpipe.features.ids import Ids
 from amrpipe.features.plan import training_batches
@@ -33,12 +34,21 @@ _SEARCH_BUDGET = 2_000_000  # the first epochs' graphs are not worth proving a m
 
 
 def train(job: Job) -> None:
-    device, settings = choose_device(job.device, job.threads), job.settings
+    if job.concepts_only and job.settings.alignment == "fixed":
+        raise ConfigError("A first stage learns alignments, so it needs `alignment: latent`.")
     torch.set_flush_denormal(True)  # Sinkhorn makes many, and a CPU is very slow with them
+    try:
+        _train(job)
+    finally:
+        torch.set_flush_denormal(False)
+
+
+def _train(job: Job) -> None:
+    device, settings = choose_device(job.device, job.threads), job.settings
     ids = Ids(read_lexicon(job.lexicon))
     data = load_data(job, ids, device)
     learner = Learner(first_weights(job, ids, data).to(device), settings, job.concepts_only)
-    model = Model(settings, ids.lexicon, read_source(job.vectors), learner.averaged)
+    model = Model(settings, ids.lexicon, read_source(job.vectors), learner.ensemble)
     predictor = Predictor(model)
     fingerprint = job.data_fingerprint()
     checkpoint, identity = job.checkpoints / "last.safetensors", job.identity(fingerprint)
@@ -61,15 +71,15 @@ def train(job: Job) -> None:
     ) as tracker:
         while len(history) < min(settings.epochs, best_epoch() + settings.patience):
             row = _train_epoch(job, data, learner, len(history) + 1)
-            learner.averaged.eval()
+            learner.ensemble.eval()
             row["dev"] = _evaluate(predictor, data, job.concepts_only)
             history.append(row)
             if best_epoch() == row["epoch"]:
-                progress.best = {k: v.clone() for k, v in learner.averaged.state_dict().items()}
+                progress.best = {k: v.clone() for k, v in learner.ensemble.state_dict().items()}
             save_checkpoint(checkpoint, identity, learner, progress)
             tracker.log_epoch(row)
             logger.info(_describe(job, row))
-        learner.averaged.load_state_dict(progress.best)
+        learner.ensemble.load_state_dict(progress.best)
         save_model(model, job.model)
     shutil.rmtree(job.checkpoints)
     logger.info("Kept epoch %d in %s", best_epoch(), job.model)

@@ -128,3 +128,11 @@ def test_phrases_are_those_that_training_does_not_mostly_leave_apart():
     listed = ["give-up-07", "come-at-01", "run-02"]
     phrases = learn_phrases(sentences, [amr_of(graph) for _, graph in pairs], listed)
     assert phrases == ["at-least", "give-up"]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("<b>2</b>A", ["2A"]), ("<b>2</b> A", ["2", "A"]), ("<b>2</b>nd", ["2", "nd"])],
+)
+def test_a_tag_does_not_cut_a_code_in_two(text, words):
+    assert [word.text for word in words_of(text)] == words

@@ -24,15 +24,16 @@ ODD_WORDS = ["go", "I", "I", "Bo", "Bo", "not", "7", "030201", "www.a.b/~c", "un
 ODD_WORDS += [*"\"\\()/:~#,&'", "a/b", "ing", "c", "1,5", "10:30"]
 
 
-def nodes_for(lexicon, text, categories, label=COPY, chance=0.9):
+def nodes_for(lexicon, text, categories, label=COPY, chance=0.9, aux=0.5, **changes):
     words = words_of(text)
     category = torch.zeros(1, len(words), len(lexicon.categories))
     category[..., 0] = 1 - chance
     for place, name in enumerate(categories):
         category[0, place, lexicon.categories.index(name)] += chance
     labels = (0.1 + torch.eye(len(lexicon.labels))[label]).expand(1, len(words), -1)
-    scores = ConceptScores(category.log(), labels.log(), torch.zeros(1, len(words), 2))
-    (mentions,) = NodeDecoder(Ids(lexicon), SETTINGS).decode(scores, [words])
+    auxes = torch.tensor([1 - aux, aux]).expand(1, len(words), -1)
+    scores = ConceptScores(category.log(), labels.log(), auxes.log())
+    (mentions,) = NodeDecoder(Ids(lexicon), tiny_settings(**changes)).decode(scores, [words])
     return [f"{mention.part.kind} {mention.part.stem}" for mention in mentions]
 
 
@@ -69,6 +70,30 @@ def test_a_listed_label_must_suit_the_category(lexicon):
     you = lexicon.labels.index("you")
     assert nodes_for(lexicon, "go", ["Concept"], label=you) == ["Concept you"]
     assert nodes_for(lexicon, "go", ["Frame"], label=you) == ["Frame go"]
+
+
+@pytest.mark.parametrize(
+    ("text", "nodes"),
+    [
+        ("Zoltan Kovacs", ["Concept city", "Concept name", "Ner Zoltan", "Ner Kovacs"]),
+        ("June", ["Concept date-entity", "Num 6"]),
+        ("yak", ["Concept yak"]),
+    ],
+)
+def test_unknown_proper_nouns_are_names_on_request(lexicon, text, nodes):
+    lexicon = lexicon.model_copy(update={"aux_categories": [lexicon.categories, ["name&Ner"]]})
+    categories = ["", *["Concept"] * len(text.split())]
+    assert nodes_for(lexicon, f"see {text}", categories, aux=0.01, proper_names=True) == nodes
+    assert nodes_for(lexicon, f"see {text}", categories) == [
+        f"Concept {word}" for word in text.lower().split()
+    ]
+
+
+@pytest.mark.parametrize(("odds", "typed"), [(1, False), (3, True)])
+def test_aux_odds_favour_aux_nodes(lexicon, odds, typed):
+    lexicon = lexicon.model_copy(update={"aux_categories": [lexicon.categories, ["name&Ner"]]})
+    nodes = nodes_for(lexicon, "Oslo", ["name&Ner"], aux=0.3, aux_odds=odds)
+    assert ("Concept city" in nodes) == typed
 
 
 def test_an_unlikely_node_is_left_out(lexicon):

@@ -25,6 +25,7 @@ def terms_of(examples, rows=ROWS, **changes):
         {"alignment": "fixed"},
         {"sinkhorn": False, "kl": "exact", "relation_passes": "one"},
         {"soft_loss": False, "relation_passes": "last-layer"},
+        {"relation_passes": "one", "pair_features": True, "node_context": True},
     ],
 )
 @torch.no_grad()
