@@ -63,7 +63,9 @@ corpora:
     overlap_weight: 10
   r2: *paper
   r3: *paper
-  lpp: {}
+  lpp:
+    encoder_layers: 6 # as good on dev as all twelve, and twice as fast
+    epochs: 14
   bio: {}
   open: {}
   demo:

@@ -70,7 +70,7 @@ class Settings(BaseModel):
     node_size: Count = _setting("first-stage", 48, "The aligner's node BiLSTM.")
     root_size: Count = _setting("train", 32, "The root BiLSTM.")
     relation_size: Count = _setting("train", 96, "The relation BiLSTM.")
-    relation_layers: Count = _setting("train", 2, "Its layers.")
+    relation_layers: Count = _setting("train", 1, "Its layers.")
     biaffine_size: Count = _setting("train", 96, "Head, dependent and root representations.")
 
     epochs: Count = _setting("first-stage", 20, "The most epochs to train.")
@@ -81,9 +81,10 @@ class Settings(BaseModel):
     adam_beta2: Share = _setting("first-stage", 0.9, "Adam's second decay rate.")
     weight_decay: Share = _setting("first-stage", 1e-5, "The share of each weight lost per step.")
     max_gradient_norm: Positive = _setting("first-stage", 10.0, "Gradients are clipped to this.")
+    vector_scale: Positive = _setting("first-stage", 0.3, "The deviation that vectors are given.")
     dropout: Share = _setting("first-stage", 0.3, "On embeddings and states.")
-    vector_dropout: Share = _setting("first-stage", 0.3, "On the frozen vectors.")
-    id_dropout: Share = _setting("first-stage", 0.1, "How often an input id becomes unknown.")
+    vector_dropout: Share = _setting("first-stage", 0.4, "On the frozen vectors.")
+    id_dropout: Share = _setting("first-stage", 0.2, "How often an input id becomes unknown.")
 
     sinkhorn: bool = _setting("first-stage", True, "Normalise alignments over words and nodes.")
     sinkhorn_steps: Count = _setting("first-stage", 10, "Rounds of normalisation.")
@@ -93,6 +94,7 @@ class Settings(BaseModel):
     kl_weight: Weight = _setting("first-stage", 1.0, "Its weight.")
     overlap_weight: Weight = _setting("first-stage", 10.0, "λ, of the overlap regulariser.")
     soft_loss: bool = _setting("first-stage", True, "Use the soft concept loss.")
+    locality: Weight = _setting("first-stage", 0.0, "Pulls linked nodes towards nearby words.")
     corpus_marker: bool = _setting(
         "lexicon", False, "Tell the model each sentence's corpus, and parse as the first does."
     )

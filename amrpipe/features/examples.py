@@ -47,7 +47,7 @@ class ExampleTable:
     ) -> None:
         self.sentences, device = sentences, sentences.device
         spelling: dict[str, int] = defaultdict(count(1).__next__)  # 0 is padding
-        words, nodes, parts, edges, roots = [], [], [], [], []
+        words, nodes, parts, edges, links, roots = [], [], [], [], [], []
         for row, (sentence, amr) in enumerate(zip(sentences.sentences, graphs, strict=True)):
             words.append(
                 [
@@ -73,11 +73,14 @@ class ExampleTable:
             part_row, edge_row, root = _unpacked(amr, groups[row], ids)
             parts.append(part_row)
             edges.append(edge_row)
+            pairs = {(part_row[i][-1], part_row[j][-1]) for i, j, _ in edge_row}
+            links.append([(*pair, 1) for pair in sorted(pairs) if pair[0] != pair[1]])
             roots.append(root)
         self._words = Ragged.of(words, 1 + len(KINDS), device)
         self._nodes = Ragged.of(nodes, 8, device)
         self._parts = Ragged.of(parts, 4, device)
         self._edges = Ragged.of(edges, 3, device)
+        self._links = Ragged.of(links, 3, device)
         self._roots = np.array(roots, np.int64)
         self.sizes = np.maximum(sentences.lengths, self._nodes.lengths)  # N
 
@@ -101,18 +104,14 @@ class ExampleTable:
         # A label that is neither frequent nor copied can only be learnt as COPY.
         copies |= allowed & (label[..., None] == COPY) & (n_copies == 0)
         sizes = upload(self.sizes[rows], device)
-        return Nodes(category, label, aux, lemma, copies, allowed, counts, sizes)
+        links = _matrices(self._links, rows, side)
+        links = (links + links.transpose(1, 2)).clamp(max=1).float()
+        return Nodes(category, label, aux, lemma, copies, allowed, links, counts, sizes)
 
     def batch(self, rows: np.ndarray, fixed: bool = False) -> Batch:
         device, nodes = self.sentences.device, self.nodes(rows)
         node_counts = self._nodes.lengths[rows]
         parts = parts_of(self._parts, rows, node_counts, device)
-        n_parts = parts.node.shape[1]
-        edges = self._edges.padded(rows, max(1, int(self._edges.lengths[rows].max())))
-        source, target, role = edges.unbind(2)  # padding adds NULL, which is 0, to pair (0, 0)
-        roles = role.new_zeros(len(rows), n_parts**2).scatter_add_(
-            1, source * n_parts + target, role
-        )
         words = self.sentences.words(rows, nodes.category.shape[1])
         alignment = self._fixed(rows, nodes, words.lengths) if fixed else None
         if alignment is not None:
@@ -124,7 +123,7 @@ class ExampleTable:
             words=words,
             nodes=nodes,
             parts=parts,
-            roles=roles.view(len(rows), n_parts, n_parts),
+            roles=_matrices(self._edges, rows, parts.node.shape[1]),
             root=upload(self._roots[rows], device),
             fixed=alignment,
             n_nodes=int(node_counts.max()),
@@ -144,6 +143,14 @@ class ExampleTable:
         for better in (unaligned, copies, unaligned & copies, given, given & copies):
             chosen = torch.where(better.any(2, keepdim=True), better, chosen)
         return chosen / chosen.sum(2, keepdim=True) * length_mask(nodes.counts, side)[..., None]
+
+
+def _matrices(cells: Ragged, rows: np.ndarray, side: int) -> Tensor:
+    """Entries of row, column and value. -> [batch, side, side], with 0 elsewhere"""
+    padded = cells.padded(rows, max(1, int(cells.lengths[rows].max())))
+    row, column, value = padded.unbind(2)  # padding adds 0 to the cell (0, 0)
+    flat = value.new_zeros(len(rows), side**2).scatter_add_(1, row * side + column, value)
+    return flat.view(len(rows), side, side)
 
 
 def _word_span(words: list[Word], spans: Alignment) -> tuple[int, int]:

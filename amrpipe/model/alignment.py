@@ -12,6 +12,7 @@ PADDING = -1e9  # far below IMPOSSIBLE, so that no normalisation can revive it
 # Scores start above the KL term's floor, which would otherwise swamp the first gradients.
 # A constant changes no alignment.
 _OFFSET = 3.0
+_LOCALITY_ROUNDS, _LOCALITY_STEPS = 2, 3
 
 
 class AlignmentModel(nn.Module):
@@ -58,6 +59,22 @@ def relax(scores: Tensor, nodes: Nodes, steps: int) -> Tensor:
     for _ in range(steps):
         scores = scores.log_softmax(1).log_softmax(2)
     return scores if steps else scores.log_softmax(2)
+
+
+@torch.no_grad()
+def locality_bonus(scores: Tensor, nodes: Nodes, weight: float) -> Tensor:
+    """-weight Σ_j E[log(1 + |k - word of j|)] over i's neighbours j. -> [batch, nodes, words]
+
+    It tells equal nodes apart by their neighbours, whose places are found by mean-field rounds.
+    """
+    places = torch.arange(scores.shape[1], device=scores.device)
+    costs = weight * (places[:, None] - places).abs().log1p()
+    bonus = torch.zeros_like(scores)
+    for _ in range(_LOCALITY_ROUNDS):
+        alignment = within_mask(relax(scores + bonus, nodes, _LOCALITY_STEPS), nodes.allowed)
+        bonus = -(nodes.links @ alignment @ costs).float()
+        bonus = bonus - bonus.masked_fill(~nodes.allowed, PADDING).amax(2, keepdim=True)
+    return bonus
 
 
 def within_mask(log_alignment: Tensor, allowed: Tensor) -> Tensor:

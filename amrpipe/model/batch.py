@@ -59,6 +59,7 @@ class Nodes:
     lemma: Tensor  # [batch, nodes] the label, in the lemma table
     copies: Tensor  # [batch, nodes, words] the word's candidate is this node's label
     allowed: Tensor  # [batch, nodes, words] the mask M
+    links: Tensor  # [batch, nodes, nodes] 1 where an edge joins them, in either direction
     counts: Tensor  # [batch] nodes that are not NULL
     sizes: Tensor  # [batch] N, the side of each sentence's square
 

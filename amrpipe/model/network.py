@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from amrpipe.config.settings import Settings
 from amrpipe.model import losses
-from amrpipe.model.alignment import AlignmentModel, gumbel_noise, relax, within_mask
+from amrpipe.model.alignment import AlignmentModel, gumbel_noise, locality_bonus, relax, within_mask
 from amrpipe.model.batch import Batch, Nodes, Parts, Sizes, Words
 from amrpipe.model.concepts import ConceptModel, ConceptScores, node_likelihood
 from amrpipe.model.relations import RelationModel, RelationScores
@@ -48,6 +48,8 @@ class Network(nn.Module):
 
         scores = self.aligner(batch.words, nodes)
         noisy = scores + gumbel_noise(scores)
+        if settings.locality:
+            noisy = noisy + locality_bonus(scores, nodes, settings.locality)
         steps = settings.sinkhorn_steps * settings.sinkhorn
         log_alignment = relax(noisy / settings.temperature, nodes, steps)
         terms = {}
@@ -96,7 +98,9 @@ class Ensemble(nn.Module):
         """The aligner's scores, with how likely each word is to give each node. No noise."""
         likelihood = node_likelihood(self.concept_scores(words), nodes)
         scores = [network.aligner(words, nodes) for network in self.networks if network.aligner]
-        return torch.stack(scores).mean(0) + likelihood.clamp(min=_LOWEST_LIKELIHOOD)
+        total = torch.stack(scores).mean(0) + likelihood.clamp(min=_LOWEST_LIKELIHOOD)
+        weight = self.networks[0].settings.locality
+        return total + locality_bonus(total, nodes, weight) if weight else total
 
 
 def _mixture(log_probabilities: Sequence[Tensor]) -> Tensor:

@@ -91,7 +91,8 @@ def first_weights(job: Job, ids: Ids, data: Data) -> Ensemble:
     ensemble = Ensemble(ids.sizes(sample.shape[1]), job.settings)
     if sample.shape[1]:
         ensemble.vector_mean.copy_(sample.mean(0))
-        ensemble.vector_scale.copy_(1 / sample.std(0, correction=0).clamp(min=1e-3))
+        deviation = sample.std(0, correction=0).clamp(min=1e-3)
+        ensemble.vector_scale.copy_(job.settings.vector_scale / deviation)
     if job.first_stage:
         learnt = load_model(job.first_stage).ensemble.state_dict()
         learnt = {name: weight for name, weight in learnt.items() if ".relations." not in name}
