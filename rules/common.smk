@@ -83,7 +83,7 @@ wildcard_constraints:
     corpus=NAME,
     variant=rf"(?!(?:data|logs)/){NAME}",
     text=NAME,
-    key=NAME,
+    key=r"[A-Za-z0-9.-]+",  # a vector file's name may leave a hyphen or a dot in front
     seed=r"[1-9]\d*",
     shard=r"\d+",
 
