@@ -217,7 +217,7 @@ class PlainNetwork(nn.Module):
             (self.word_encoder, [aligner.word_encoder]),
             (self.node_encoder, [aligner.node_encoder]),
             (self.root_encoder, [relations.root_encoder]),
-            (self.relation_encoder, [relations.encoder.flagged, *relations.encoder.upper]),
+            (self.relation_encoder, [relations.encoder.first, *relations.encoder.upper]),
         ):
             # Both list their weights by layer, then by direction.
             others = [of(weight) for layer in layers for weight in layer.parameters()]

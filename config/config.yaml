@@ -89,3 +89,38 @@ variants:
     soft_loss: false
   one-pass:
     relation_passes: one
+
+  # Beyond the paper: see docs/results.md.
+  best:
+    encoder_layers: 8
+    corpus_marker: true
+    locality: 2
+    relation_passes: one
+    relation_layers: 2
+    relation_size: 128
+    pair_features: true
+    node_context: true
+    proper_names: true
+    ensemble: 5
+    node_threshold: 0.4
+    epochs: 12
+    batch_size: 12
+    learning_rate: 0.004
+  fast:
+    vectors: sentence-transformers/all-MiniLM-L6-v2
+    encoder_layers: 2
+    vector_scale: 0.5
+    vector_dropout: 0.25
+    locality: 2
+    concept_size: 96
+    aligner_size: 32
+    root_size: 16
+    relation_passes: one
+    relation_size: 96
+    relation_layers: 1
+    biaffine_size: 48
+    pair_features: true
+    node_context: true
+    proper_names: true
+    epochs: 20
+    learning_rate: 0.004

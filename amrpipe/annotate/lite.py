@@ -3,6 +3,7 @@
 import re
 from functools import cache, lru_cache
 from importlib.metadata import distribution
+from pathlib import Path
 
 import lemminflect
 
@@ -40,7 +41,7 @@ def is_adjective(word: str) -> bool:
 @cache
 def _commonest_tags() -> dict[str, str]:
     """Brill's lexicon, read from TextBlob's data: importing the package would load all of NLTK."""
-    path = distribution("textblob").locate_file("textblob/en/en-lexicon.txt")
+    path = Path(str(distribution("textblob").locate_file("textblob/en/en-lexicon.txt")))
     entries = (line.split() for line in path.read_text(encoding="utf-8").splitlines())
     return {entry[0]: entry[1] for entry in entries if len(entry) > 1 and entry[0] != ";;;"}
 

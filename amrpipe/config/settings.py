@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 Stage = Literal["annotate", "pack", "lexicon", "vectors", "prealign", "first-stage", "train"]
-Rule = Literal["names", "roles", "entities", "templates", "attach"]
+Rule = Literal["names", "roles", "entities", "templates"]
 Count = Annotated[int, Field(ge=1)]
 Weight = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
@@ -41,7 +41,7 @@ class Settings(BaseModel):
     rules: tuple[Rule, ...] = _setting(
         "pack",
         ("names", "roles", "entities", "templates"),
-        "Re-categorisation rules, and `attach`.",
+        "Re-categorisation rules.",
     )
     min_count: Count | None = _setting(
         "pack", None, "How often a class must occur. By default 2 to 10, as the corpus grows."
@@ -98,9 +98,6 @@ class Settings(BaseModel):
     corpus_marker: bool = _setting(
         "lexicon", False, "Tell the model each sentence's corpus, and parse as the first does."
     )
-    frame_hints: bool = _setting(
-        "first-stage", False, "Show the model what the word lists say of each word and frame."
-    )
     ensemble: Count = _setting("first-stage", 1, "Networks whose scores are averaged.")
     node_threshold: Share = _setting("first-stage", 0.5, "How likely a word's node must be.")
 
@@ -108,13 +105,12 @@ class Settings(BaseModel):
     schedule: Literal["joint", "two-stage", "two-stage-tune-align"] = _setting(
         "train", "joint", "Train all at once, or relations after concepts."
     )
-    relation_passes: Literal["multi", "last-layer", "one"] = _setting(
-        "train", "multi", "Reread the sentence for each node, in the last layer alone, or not."
+    relation_passes: Literal["multi", "one"] = _setting(
+        "train", "multi", "Reread the sentence for each node, or not."
     )
     pair_features: bool = _setting("train", False, "Nonlinear pair scores that see word distance.")
     node_context: bool = _setting("train", False, "The relation BiLSTM sees each word's nodes.")
     proper_names: bool = _setting("train", False, "An unknown proper noun is a name or a month.")
-    aux_odds: Positive = _setting("train", 1.0, "Multiplies the odds that a word has aux nodes.")
     merge_entities: bool = _setting("train", True, "Repeats of a named entity are one node.")
 
     def threshold(self, n_graphs: int) -> int:

@@ -64,7 +64,6 @@ class NodeDecoder:
             self._prefer_names(best_category, sentences)
         listed = label * self._labels[best_category]
         best_label, label_share = listed.argmax(-1), listed.max(-1)
-        aux[..., NULL] /= self._settings.aux_odds
         if self._settings.proper_names:  # a name takes the likeliest type, however unlikely
             aux[best_category == self._lexicon.ids["categories"].get(FIRST_NAME, -1), NULL] = 0
         best_aux = (aux * self._auxes[best_category]).argmax(-1)

@@ -78,7 +78,7 @@ class ExampleTable:
             roots.append(root)
         self._words = Ragged.of(words, 1 + len(KINDS), device)
         self._nodes = Ragged.of(nodes, 8, device)
-        self._parts = Ragged.of(parts, 4, device)
+        self._parts = Ragged.of(parts, 3, device)
         self._edges = Ragged.of(edges, 3, device)
         self._links = Ragged.of(links, 3, device)
         self._roots = np.array(roots, np.int64)

@@ -42,7 +42,8 @@ class Glove:
 
 
 def _convert(path: Path, folder: Path) -> None:
-    keys, size = [], 0
+    keys: list[str] = []
+    size = 0
     with whole_folder(folder) as draft, (draft / "vectors.f16").open("wb") as table:
         for number, line in enumerate(_lines(path), 1):
             fields = line.split()

@@ -26,7 +26,7 @@ class SentenceTable:
             [ids.word(word, corpus) for word in sentence.words]
             for sentence, corpus in zip(sentences, corpora or [0] * len(sentences), strict=True)
         ]
-        self._tags = Ragged.of(tags, 5, device)
+        self._tags = Ragged.of(tags, 4, device)
         self.lengths = self._tags.lengths
         self._vectors = Ragged(vectors, self.lengths, device)
 
@@ -42,12 +42,12 @@ class SentenceTable:
 def parts_of(
     table: Ragged, rows: np.ndarray, node_counts: np.ndarray, device: torch.device | str
 ) -> Parts:
-    """An entry of `table` is a part's three ids, and the number of its packed node."""
+    """An entry of `table` is a part's two ids, and the number of its packed node."""
     counts = table.lengths[rows]
     entries = table.padded(rows, int(counts.max()))
     return Parts(
-        features=entries[..., :3],
-        node=entries[..., 3],
+        features=entries[..., :2],
+        node=entries[..., 2],
         counts=upload(counts, device),
         total=int(counts.sum()),
         node_counts=upload(node_counts, device),

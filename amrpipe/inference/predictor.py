@@ -59,7 +59,7 @@ class Predictor:
             for mentions, own in zip(sentences, places, strict=True)
         ]
         counts, rows = np.array(list(map(len, places))), np.arange(len(sentences))
-        parts = parts_of(Ragged.of(entries, 4, self.device), rows, counts, self.device)
+        parts = parts_of(Ragged.of(entries, 3, self.device), rows, counts, self.device)
         aligned = Ragged.of([[(place,) for place in own] for own in places], 1, self.device)
         positions = torch.arange(words.tags.shape[1], device=self.device)
         alignment = (aligned.padded(rows, int(counts.max())) == positions).float()

@@ -18,8 +18,6 @@ class Lexicon(BaseModel):
     packer: Packer
     copies: CopyTable
     senses: dict[str, list[str]]  # frame -> senses, the commonest first
-    frame_roles: dict[str, str]  # frame with sense -> the numbers of its :ARG roles, as listed
-    noun_classes: dict[str, str]  # "actor" or "relative", as listed
     has_frame_list: bool
     wiki: dict[str, str]  # lower-case name -> link, or "" where training gives that name none
     default_wiki: str  # for other names

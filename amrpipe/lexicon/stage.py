@@ -58,12 +58,6 @@ def build_lexicon(
         packer=packer,
         copies=copies,
         senses=senses,
-        frame_roles={
-            frame: "".join(role[-1] for role in listed)
-            for frame, listed in word_lists.frames.items()
-        },
-        noun_classes=dict.fromkeys(word_lists.actors, "actor")
-        | dict.fromkeys(sorted(word_lists.relation_roles), "relative"),
         has_frame_list=bool(word_lists.frames),
         wiki=wiki,
         default_wiki=default_wiki,

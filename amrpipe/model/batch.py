@@ -22,7 +22,6 @@ class Sizes(NamedTuple):
     pos_tags: int
     ner_tags: int
     corpora: int
-    hints: int
     kinds: int
     categories: int
     labels: int
@@ -44,7 +43,7 @@ def flatten(lengths: Tensor, total: int) -> tuple[Tensor, Tensor]:
 
 @dataclass(frozen=True)
 class Words:
-    tags: Tensor  # [batch, words, 5] ids of lemma, POS, NER, corpus and hint
+    tags: Tensor  # [batch, words, 4] ids of lemma, POS, NER and corpus
     vectors: Tensor  # [batch, words, vector]
     lengths: Tensor  # [batch]
 
@@ -66,7 +65,7 @@ class Nodes:
 
 @dataclass(frozen=True)
 class Parts:
-    features: Tensor  # [batch, parts, 3] ids of kind, lemma and hint
+    features: Tensor  # [batch, parts, 2] ids of kind and lemma
     node: Tensor  # [batch, parts] the packed node whose alignment each inherits
     counts: Tensor  # [batch]
     total: int

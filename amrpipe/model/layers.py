@@ -7,7 +7,7 @@ from torch.nn import functional
 from amrpipe.config.settings import Settings
 from amrpipe.model.batch import Sizes, Words
 
-MARKER_SIZE = 16  # of the corpus and hint embeddings
+_MARKER_SIZE = 16  # of the corpus embedding
 
 
 class Dropout(nn.Dropout):
@@ -50,8 +50,7 @@ class WordInput(nn.Module):
             (sizes.lemmas, settings.lemma_size),
             (sizes.pos_tags, settings.pos_size),
             (sizes.ner_tags, settings.ner_size),
-            (sizes.corpora, MARKER_SIZE * settings.corpus_marker),
-            (sizes.hints, MARKER_SIZE * settings.frame_hints),
+            (sizes.corpora, _MARKER_SIZE * settings.corpus_marker),
         ]
         self.tags = Embeddings(tables, settings.id_dropout)
         self.tag_dropout = Dropout(settings.dropout)

@@ -9,7 +9,6 @@ from amrpipe.config.settings import Settings
 from amrpipe.model.alignment import PADDING
 from amrpipe.model.batch import NULL, Parts, Sizes, Words, flatten, length_mask
 from amrpipe.model.layers import (
-    MARKER_SIZE,
     BiLSTM,
     Dropout,
     Embeddings,
@@ -28,33 +27,32 @@ class RelationScores(NamedTuple):
 
 
 class RelationEncoder(nn.Module):
-    """The first `n_shared` layers read a sentence once; the others reread it for each node."""
+    """Rereads a sentence for each node, whose alignment flags its word; or reads it once."""
 
     def __init__(self, input_size: int, settings: Settings) -> None:
         super().__init__()
-        n_layers, size = settings.relation_layers, settings.relation_size
-        n_shared = {"multi": 0, "last-layer": n_layers - 1, "one": n_layers}[
-            settings.relation_passes
-        ]
-        inputs = [input_size] + [2 * size] * (n_layers - 1)
-        self.shared = nn.ModuleList(BiLSTM(width, size) for width in inputs[:n_shared])
-        self.flagged = FlaggedBiLSTM(inputs[n_shared], size) if n_shared < n_layers else None
-        self.upper = nn.ModuleList(BiLSTM(width, size) for width in inputs[n_shared + 1 :])
+        size = settings.relation_size
+        first = FlaggedBiLSTM if settings.relation_passes == "multi" else BiLSTM
+        self.first = first(input_size, size)
+        self.upper = nn.ModuleList(
+            BiLSTM(2 * size, size) for _ in range(settings.relation_layers - 1)
+        )
         self.dropout = Dropout(settings.dropout)
 
     def forward(
         self, inputs: Tensor, lengths: Tensor, alignment: Tensor, sentence: Tensor, node: Tensor
     ) -> Tensor:
         """u_ij, node j's state in node i's pass. -> [passes, nodes, 2 * size]"""
-        for depth, layer in enumerate(self.shared):
-            inputs = layer(self.dropout(inputs) if depth else inputs, lengths)
-        if self.flagged is None:
-            return (alignment @ inputs).index_select(0, sentence)
-        inputs = self.dropout(inputs) if self.shared else inputs
-        states = self.flagged.passes(inputs, lengths, sentence, alignment[sentence, node])
+        if not isinstance(self.first, FlaggedBiLSTM):
+            states = self._read_on(self.first(inputs, lengths), lengths)
+            return (alignment @ states).index_select(0, sentence)
+        states = self.first.passes(inputs, lengths, sentence, alignment[sentence, node])
+        return alignment.index_select(0, sentence) @ self._read_on(states, lengths[sentence])
+
+    def _read_on(self, states: Tensor, lengths: Tensor) -> Tensor:
         for layer in self.upper:
-            states = layer(self.dropout(states), lengths[sentence])
-        return alignment.index_select(0, sentence) @ states
+            states = layer(self.dropout(states), lengths)
+        return states
 
 
 class Biaffine(nn.Module):
@@ -94,11 +92,7 @@ class RelationModel(nn.Module):
     def __init__(self, sizes: Sizes, settings: Settings) -> None:
         super().__init__()
         self.input = WordInput(sizes, settings)
-        tables = [
-            (sizes.kinds, settings.category_size),
-            (sizes.lemmas, settings.lemma_size),
-            (sizes.hints, MARKER_SIZE * settings.frame_hints),
-        ]
+        tables = [(sizes.kinds, settings.category_size), (sizes.lemmas, settings.lemma_size)]
         self.part_input = Embeddings(tables, settings.id_dropout)
         self.node_context = settings.node_context
         input_size = self.input.size + self.part_input.size * self.node_context

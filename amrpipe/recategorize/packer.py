@@ -9,7 +9,6 @@ from amrpipe.amr.graph import Amr
 from amrpipe.annotate.sentence import Word
 from amrpipe.config.settings import Rule
 from amrpipe.recategorize import rules
-from amrpipe.recategorize.attach import attach, learn_cues
 from amrpipe.recategorize.nodes import NAME, Packed, Part, pack_plain
 from amrpipe.recategorize.view import Group, View
 
@@ -28,13 +27,9 @@ class Packer(BaseModel):
     # What training shows often enough to learn; None while that is being counted.
     categories: list[str] | None = None
     auxes: list[str] | None = None
-    cues: dict[str, list[str]] | None = None  # of the `attach` rule
 
     def fitted(self, pairs: Sequence[tuple[Amr, list[Word]]], min_count: int) -> "Packer":
         """A packer that leaves rare groups as single nodes."""
-        if "attach" in self.rules and self.cues is None:
-            cues = learn_cues((View(*pair, self.listed), self.pack(*pair)) for pair in pairs)
-            return self.model_copy(update={"cues": cues}).fitted(pairs, min_count)
         packed = [group.packed for amr, words in pairs for group in self.pack(amr, words)]
         categories = Counter(node.category for node in packed)
         auxes = Counter(node.aux for node in packed)
@@ -58,14 +53,7 @@ class Packer(BaseModel):
                     view.claimed.update(member for group in groups for member in group.members)
         proposals += [[Group(pack_plain(amr.nodes[n]), (n,), "plain")] for n in view.free()]
         proposals.sort(key=lambda groups: min(groups[0].members))
-        packed = [group for groups in proposals for group in groups]
-        if self.cues is None:
-            return packed
-        return [
-            group
-            for whole, pieces in attach(view, packed, self.cues)
-            for group in ([whole] if self._knows(whole.packed) else pieces)
-        ]
+        return [group for groups in proposals for group in groups]
 
     def _knows(self, packed: Packed) -> bool:
         if self.categories is None or self.auxes is None:

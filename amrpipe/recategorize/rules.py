@@ -105,7 +105,7 @@ def unpack_entity(packed: Packed, previous: Packed | None) -> list[Part]:
         return parts[:-1] + [Part(NUMBER, value) for _, value in _date_fields(packed.label)]
     entity = packed.category.split(JOINER)[0]
     if entity in _MANY_VALUED and previous and previous.category.startswith(entity + JOINER):
-        return [*fixed_parts(packed.aux), parts[-1]]
+        return parts[-1:]
     return parts
 
 

@@ -89,13 +89,6 @@ def test_unknown_proper_nouns_are_names_on_request(lexicon, text, nodes):
     ]
 
 
-@pytest.mark.parametrize(("odds", "typed"), [(1, False), (3, True)])
-def test_aux_odds_favour_aux_nodes(lexicon, odds, typed):
-    lexicon = lexicon.model_copy(update={"aux_categories": [lexicon.categories, ["name&Ner"]]})
-    nodes = nodes_for(lexicon, "Oslo", ["name&Ner"], aux=0.3, aux_odds=odds)
-    assert ("Concept city" in nodes) == typed
-
-
 def test_an_unlikely_node_is_left_out(lexicon):
     assert nodes_for(lexicon, "dog", ["Concept"], chance=0.45) == ["Concept amr-empty"]
 

@@ -1,10 +1,13 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from torch.testing import assert_close
 
-from amrpipe.model.alignment import relax
+from amrpipe.model.alignment import locality_bonus, relax
 from amrpipe.model.layers import Dropout, FlaggedBiLSTM
+from amrpipe.model.network import Ensemble
 from tests.fixtures.networks import random_network
 from tests.fixtures.tiny import tiny_settings
 
@@ -24,8 +27,8 @@ def terms_of(examples, rows=ROWS, **changes):
         {},
         {"alignment": "fixed"},
         {"sinkhorn": False, "kl": "exact", "relation_passes": "one"},
-        {"soft_loss": False, "relation_passes": "last-layer"},
-        {"relation_passes": "one", "pair_features": True, "node_context": True},
+        {"soft_loss": False, "relation_layers": 2},
+        {"relation_passes": "one", "pair_features": True, "node_context": True, "locality": 1},
     ],
 )
 @torch.no_grad()
@@ -105,3 +108,27 @@ def test_dropout_drops_its_share_and_keeps_the_mean():
     assert_close((dropped == 0).float().mean(0), torch.full([5], 0.3), atol=0.01, rtol=0)
     assert float(dropped.mean()) == pytest.approx(1, abs=0.01)
     assert torch.equal(Dropout(0.3).eval()(ones), ones)
+
+
+@torch.no_grad()
+def test_locality_tells_equal_nodes_apart_by_their_neighbours():
+    # "dog barks and cat bites dog": nodes dog, bark, bite, dog, and two NULL rows.
+    allowed = torch.ones(1, 6, 6, dtype=torch.bool)
+    allowed[0, :4] = False
+    for node, words in enumerate([[0, 5], [1], [4], [0, 5]]):
+        allowed[0, node, words] = True
+    links = torch.zeros(1, 6, 6)
+    links[0, [0, 2, 1, 3], [2, 0, 3, 1]] = 1  # the first dog is bitten, and the second barks
+    nodes = SimpleNamespace(allowed=allowed, links=links, sizes=torch.tensor([6]))
+    bonus = locality_bonus(torch.zeros(1, 6, 6), nodes, weight=2)[0]
+    assert_close(bonus[0, [0, 5]], torch.tensor([-2 * np.log(5 / 2), 0], dtype=torch.float32))
+    assert_close(bonus[3, [0, 5]], torch.tensor([0, -2 * np.log(5 / 2)], dtype=torch.float32))
+    assert not bonus[4:].any()
+
+
+def test_an_ensemble_averages_its_members_probabilities(examples):
+    table, sizes = examples
+    ensemble, words = Ensemble(sizes, tiny_settings(ensemble=2)).eval(), table.batch(ROWS).words
+    first, second = (network.concepts(words).category.exp() for network in ensemble.networks)
+    assert not torch.allclose(first, second)
+    assert_close(ensemble.concept_scores(words).category.exp(), (first + second) / 2)

@@ -104,15 +104,6 @@ def test_a_rule_can_be_switched_off(rule):
     assert fired(PACKER) - fired(others) == {rule}
 
 
-def test_a_wordless_node_is_attached_only_on_request_and_restored():
-    sentence, graph = "Go !", "(g / go-02 :mode imperative :ARG0 (y / you))"
-    packer = Packer(rules=("attach",)).fitted([(amr_of(graph), words_of(sentence))], min_count=1)
-    (group,) = pack(sentence, graph, packer)
-    assert stems(group.packed) == ["imperative", "you", "go"]
-    assert len(pack("You go !", graph, packer)) > 1
-    assert len(pack(sentence, graph)) == 3
-
-
 def test_rare_groups_stay_apart():
     cases = [("Bo", '(p / person :name (n / name :op1 "Bo"))')] * 2 + [FIRING[0][:2]]
     cases.append(("a teacher", TEACHER))
