@@ -28,8 +28,7 @@ _AMR_WORLD = f"{_GITHUB}/flipz357/AMR-World/e088f76b928661a6028632dc7b0a4a0c419b
 FRAMES_FILE = "propbank-amr-frames-arg-descr.txt"
 VERBALIZATIONS_FILE = "verbalization-list-v1.06.txt"
 DERIVATIONS_FILE = "morph-verbalization-v1.01.txt"
-RELATION_ROLES_FILE = "have-rel-role-91-roles-v1.06.txt"
-LIST_FILES = (FRAMES_FILE, VERBALIZATIONS_FILE, DERIVATIONS_FILE, RELATION_ROLES_FILE)
+LIST_FILES = (FRAMES_FILE, VERBALIZATIONS_FILE, DERIVATIONS_FILE)
 GLOVE_FILE = "glove.840B.300d.zip"
 
 PUBLIC_FILES = {
@@ -71,10 +70,6 @@ PUBLIC_FILES = {
     DERIVATIONS_FILE: PublicFile(
         f"{_AMR_WORLD}/dictionaries",
         "5c6c0489a11ee2bf4e002e97a223e6c8669151ebda2b5e6a937a8d91382bab29",
-    ),
-    RELATION_ROLES_FILE: PublicFile(
-        f"{_AMR_WORLD}/dictionaries",
-        "32f6938182e6fd9115bad258c660edb37a7e32b2d9f139a994cc8b1aec891400",
     ),
     GLOVE_FILE: PublicFile("https://nlp.stanford.edu/data", None, max_bytes=3 << 30),
 }

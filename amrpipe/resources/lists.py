@@ -1,4 +1,4 @@
-"""ISI's lists of frames, verbalisations, derivations and relation roles."""
+"""ISI's lists of frames, verbalisations and derivations."""
 
 import re
 from dataclasses import dataclass, field
@@ -17,11 +17,10 @@ class Verbalization(NamedTuple):
 
 @dataclass(frozen=True)
 class WordLists:
-    frames: dict[str, tuple[str, ...]] = field(default_factory=dict)  # to their numbered roles
+    frames: list[str] = field(default_factory=list)  # with their senses
     verbalizations: list[Verbalization] = field(default_factory=list)
     derivations: dict[str, str] = field(default_factory=dict)  # "abolition": "abolish"
     actors: dict[str, str] = field(default_factory=dict)  # "teacher": "teach"
-    relation_roles: frozenset[str] = frozenset()  # the :ARG2 of have-rel-role-91
 
 
 def load_lists(data_dir: Path | None) -> WordLists:
@@ -33,7 +32,7 @@ def load_lists(data_dir: Path | None) -> WordLists:
         text = downloads.fetch_file(name, data_dir).read_text(encoding="utf-8-sig")
         return [line for line in text.split("\n") if line.strip() and not line.startswith("#")]
 
-    frames = _frames(lines(downloads.FRAMES_FILE))
+    frames = [line.split()[0] for line in lines(downloads.FRAMES_FILE)]
     derived = lines(downloads.DERIVATIONS_FILE)
     framed_verbs = {split_sense(frame)[0] for frame in frames}
     return WordLists(
@@ -41,15 +40,7 @@ def load_lists(data_dir: Path | None) -> WordLists:
         verbalizations=_verbalizations(lines(downloads.VERBALIZATIONS_FILE)),
         derivations=_verbs_of_nouns(derived, "DERIV-NOUN", framed_verbs),
         actors=_verbs_of_nouns(derived, "DERIV-NOUN-ACTOR", framed_verbs),
-        relation_roles=_relation_roles(lines(downloads.RELATION_ROLES_FILE)),
     )
-
-
-def _frames(lines: list[str]) -> dict[str, tuple[str, ...]]:
-    return {
-        line.split()[0]: tuple(f":{role}" for role in re.findall(r"  (ARG\d):", line))
-        for line in lines
-    }
 
 
 def _verbalizations(lines: list[str]) -> list[Verbalization]:
@@ -68,12 +59,3 @@ def _verbs_of_nouns(lines: list[str], key: str, framed_verbs: set[str]) -> dict[
         if key in entry:
             verbs.setdefault(entry[key], entry["DERIV-VERB"])
     return verbs
-
-
-def _relation_roles(lines: list[str]) -> frozenset[str]:
-    """The certain entries; one of several words is hyphenated, as a concept would be."""
-    return frozenset(
-        "-".join(re.split(r" [:#]", line)[0].split()[1:])
-        for line in lines
-        if line.startswith("USE-")
-    )

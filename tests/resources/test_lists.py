@@ -17,11 +17,6 @@ MAYBE-VERBALIZE glimling TO thing :ARG1-of glim-01\x20
 ::DERIV-VERB "glim" ::DERIV-NOUN "glimation" ::DERIV-NOUN-ACTOR "glimmer"
 ::DERIV-VERB "snorf" ::DERIV-NOUN-ACTOR "snorfer"
 """,
-    downloads.RELATION_ROLES_FILE: """\
-USE-HAVE-REL-ROLE-91-ARG2 nan :standard grandmother
-USE-HAVE-REL-ROLE-91-ARG2 pen pal # as in "my pen pal"
-MAYBE-USE-HAVE-REL-ROLE-91-ARG2 tailor
-""",
 }
 
 
@@ -30,14 +25,13 @@ def test_reads_each_format(tmp_path, monkeypatch):
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(downloads, "fetch_file", lambda name, folder: folder / name)
     assert load_lists(tmp_path) == WordLists(
-        frames={"glim-01": (":ARG0", ":ARG1"), "glim-up-02": ()},
+        frames=["glim-01", "glim-up-02"],
         verbalizations=[
             Verbalization("glimless", ("glim-01", ":polarity", "-"), certain=True),
             Verbalization("glimling", ("thing", ":ARG1-of", "glim-01"), certain=False),
         ],
         derivations={"glimation": "glim"},
         actors={"glimmer": "glim", "snorfer": "snorf"},
-        relation_roles=frozenset({"nan", "pen-pal"}),
     )
 
 
@@ -50,4 +44,3 @@ def test_the_real_lists_are_read_whole(shared):
     assert (len(lists.frames), len(lists.verbalizations)) == (8733, 576)
     assert all(len(entry.path) % 2 for entry in lists.verbalizations)
     assert lists.derivations["abandonment"] == "abandon"
-    assert "aunt" in lists.relation_roles
