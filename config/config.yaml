@@ -66,11 +66,14 @@ corpora:
   lpp:
     encoder_layers: 6 # as good on dev as all twelve, and twice as fast
     epochs: 14
+    batch_size: 16
   bio: {}
   open: {}
   demo:
     vectors: none
     word_lists: false
+    epochs: 20
+    batch_size: 16
 
 variants:
   # The paper's model, and its ablations.

@@ -73,9 +73,9 @@ class Settings(BaseModel):
     relation_layers: Count = _setting("train", 1, "Its layers.")
     biaffine_size: Count = _setting("train", 96, "Head, dependent and root representations.")
 
-    epochs: Count = _setting("first-stage", 20, "The most epochs to train.")
+    epochs: Count = _setting("first-stage", 25, "The most epochs to train.")
     patience: Count = _setting("first-stage", 8, "Stop after this many epochs with no better dev.")
-    batch_size: Count = _setting("first-stage", 16, "Sentences in a batch, on average.")
+    batch_size: Count = _setting("first-stage", 8, "Sentences in a batch, on average.")
     learning_rate: Positive = _setting("first-stage", 0.003, "Adam's rate.")
     rate_decay: bool = _setting("first-stage", True, "Lower the rate linearly to the last epoch.")
     adam_beta2: Share = _setting("first-stage", 0.9, "Adam's second decay rate.")
