@@ -35,6 +35,7 @@ _FULL = {
     "soft_loss": True,
     "kl": "floor",
     "pair_features": False,
+    "attention": False,
     "locality": 0,
     "node_context": False,
     "ensemble": 1,

@@ -96,6 +96,7 @@ variants:
   # Beyond the paper: see docs/results.md.
   best:
     encoder_layers: 8
+    attention: true
     corpus_marker: true
     locality: 2
     relation_passes: one

@@ -10,7 +10,9 @@ for variable in ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ[variable] = "1"
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
-pytest_plugins = [f"tests.fixtures.{name}" for name in ("ldc", "stanza_models", "tiny", "web")]
+pytest_plugins = [
+    f"tests.fixtures.{name}" for name in ("encoder", "ldc", "stanza_models", "tiny", "web")
+]
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]

@@ -54,6 +54,7 @@ class Settings(BaseModel):
     encoder_layers: Count | None = _setting(
         "vectors", None, "Run only this many of an encoder's layers. By default, all."
     )
+    attention: bool = _setting("vectors", False, "Relations see an encoder's attention weights.")
     alignments: tuple[str, ...] = _setting(
         "prealign",
         (),

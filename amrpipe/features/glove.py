@@ -12,12 +12,14 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from amrpipe.errors import InputError
-from amrpipe.features.vectors import VectorSource
+from amrpipe.features.vectors import Embedded, VectorSource
 from amrpipe.files import whole_folder
 
 
 class Glove:
     """The text is converted once, into the user's cache, and read memory-mapped from there."""
+
+    n_heads = 0
 
     def __init__(self, source: VectorSource, path: Path) -> None:
         self.source = source
@@ -30,7 +32,7 @@ class Glove:
         self._table = np.memmap(folder / "vectors.f16", np.float16, "r").reshape(len(keys), -1)
         self.size = self._table.shape[1]
 
-    def embed(self, sentences: list[list[str]]) -> np.ndarray:
+    def embed(self, sentences: list[list[str]]) -> Embedded:
         """A joined phrase gets the mean of its tokens, and an unknown word gets zeros."""
         words = [word for sentence in sentences for word in sentence]
         vectors = np.zeros((len(words), self.size), np.float16)
@@ -38,7 +40,7 @@ class Glove:
             found = (self._rows.get(t, self._rows.get(t.lower())) for t in word.split())
             if rows := [row for row in found if row is not None]:
                 vectors[place] = self._table[rows].mean(0, dtype=np.float32)
-        return vectors
+        return Embedded(vectors)
 
 
 def _convert(path: Path, folder: Path) -> None:

@@ -14,9 +14,10 @@ class Ids:
         self.candidates = lru_cache(maxsize=1 << 16)(self._candidates)
         self.part = lru_cache(maxsize=1 << 16)(self._part)
 
-    def sizes(self, vector: int) -> Sizes:
+    def sizes(self, vector: int, heads: int = 0) -> Sizes:
         return Sizes(
             vector=vector,
+            heads=heads,
             corpora=len(self.lexicon.corpora) + 1,
             kinds=len(KINDS) + 1,
             **{name: len(getattr(self.lexicon, name)) for name in self._ids},

@@ -33,7 +33,16 @@ class Ragged:
     def padded(self, rows: np.ndarray, length: int) -> Tensor:
         """-> [rows, length, width], with zeros past each row's end."""
         real = np.arange(length) < self.lengths[rows, None]
-        places = (self._starts[rows, None] + np.arange(length)) * real
+        return self._picked(self._starts[rows, None] + np.arange(length), real)
+
+    def squares(self, rows: np.ndarray, side: int) -> Tensor:
+        """Where each row is a square matrix, flattened. -> [rows, side, side, width]"""
+        sides = np.sqrt(self.lengths[rows, None, None]).astype(np.int64)
+        down, across = np.ogrid[:side, :side]
+        real = np.maximum(down, across) < sides
+        return self._picked(self._starts[rows, None, None] + down * sides + across, real)
+
+    def _picked(self, places: np.ndarray, real: np.ndarray) -> Tensor:
         device = self._entries.device
-        entries = self._entries.index_select(0, upload(places.ravel(), device))
+        entries = self._entries.index_select(0, upload((places * real).ravel(), device))
         return entries.view(*real.shape, entries.shape[1]) * upload(real, device)[..., None]

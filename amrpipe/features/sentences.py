@@ -8,6 +8,7 @@ import torch
 from amrpipe.annotate.sentence import Sentence
 from amrpipe.features.ids import Ids
 from amrpipe.features.ragged import Ragged, upload
+from amrpipe.features.vectors import Embedded
 from amrpipe.model.batch import Parts, Words
 
 
@@ -15,12 +16,12 @@ class SentenceTable:
     def __init__(
         self,
         sentences: Sequence[Sentence],
-        vectors: np.ndarray,
+        vectors: Embedded,
         ids: Ids,
         device: torch.device | str,
         corpora: Sequence[int] | None = None,
     ) -> None:
-        """`vectors` is [words of all sentences, size]. `corpora` defaults to the first one."""
+        """`corpora` defaults to the first one."""
         self.sentences, self.device = sentences, device
         tags = [
             [ids.word(word, corpus) for word in sentence.words]
@@ -28,7 +29,9 @@ class SentenceTable:
         ]
         self._tags = Ragged.of(tags, 4, device)
         self.lengths = self._tags.lengths
-        self._vectors = Ragged(vectors, self.lengths, device)
+        self._vectors = Ragged(vectors.words, self.lengths, device)
+        pairs = vectors.attention
+        self._attention = None if pairs is None else Ragged(pairs, self.lengths**2, device)
 
     def words(self, rows: np.ndarray, length: int | None = None) -> Words:
         length = length or int(self.lengths[rows].max())
@@ -36,6 +39,7 @@ class SentenceTable:
             self._tags.padded(rows, length),
             self._vectors.padded(rows, length).float(),
             upload(self.lengths[rows], self.device),
+            self._attention.squares(rows, length) if self._attention else None,
         )
 
 

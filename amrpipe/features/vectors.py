@@ -2,7 +2,7 @@
 
 import hashlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
@@ -18,24 +18,33 @@ class VectorSource(BaseModel, frozen=True):
     name: str  # a hub id, or where the file or folder was
     revision: str  # a hub commit, or the content's SHA-256
     layers: int | None = None
+    attention: bool = False
+
+
+class Embedded(NamedTuple):
+    """Sentences, end to end."""
+
+    words: "np.ndarray"  # [words, size], in float16
+    # [ordered pairs of words in a sentence, heads]: 255 √weight, in uint8
+    attention: "np.ndarray | None" = None
 
 
 class Vectors(Protocol):
     source: VectorSource
     size: int
+    n_heads: int  # whose attention is kept
 
-    def embed(self, sentences: list[list[str]]) -> "np.ndarray":
-        """[words of all the sentences, size], in float16."""
+    def embed(self, sentences: list[list[str]]) -> Embedded: ...
 
 
 class NoVectors:
     source = VectorSource(kind="none", name="none", revision="")
-    size = 0
+    size = n_heads = 0
 
-    def embed(self, sentences: list[list[str]]) -> "np.ndarray":
+    def embed(self, sentences: list[list[str]]) -> Embedded:
         import numpy as np
 
-        return np.zeros((sum(map(len, sentences)), 0), np.float16)
+        return Embedded(np.zeros((sum(map(len, sentences)), 0), np.float16))
 
 
 def vector_file(name: str, data_dir: Path) -> Path | None:
@@ -69,7 +78,9 @@ def fetch_source(source: VectorSource, data_dir: Path) -> None:
         fetch_file(GLOVE_FILE, data_dir)
 
 
-def find_vectors(name: str, data_dir: Path, layers: int | None) -> VectorSource:
+def find_vectors(
+    name: str, data_dir: Path, layers: int | None, attention: bool = False
+) -> VectorSource:
     """Pin down what a `vectors` setting means now."""
     if name == "none":
         return NoVectors.source
@@ -77,9 +88,11 @@ def find_vectors(name: str, data_dir: Path, layers: int | None) -> VectorSource:
     if path is None:
         from amrpipe.features.hub import download
 
-        return VectorSource(kind="hub", name=name, revision=download(name).name, layers=layers)
-    kind: Literal["folder", "glove"] = "folder" if path.is_dir() else "glove"
-    return VectorSource(kind=kind, name=str(path.resolve()), revision=_digest(path), layers=layers)
+        source = VectorSource(kind="hub", name=name, revision=download(name).name)
+    else:
+        kind: Literal["folder", "glove"] = "folder" if path.is_dir() else "glove"
+        source = VectorSource(kind=kind, name=str(path.resolve()), revision=_digest(path))
+    return source.model_copy(update={"layers": layers, "attention": attention})
 
 
 def open_vectors(

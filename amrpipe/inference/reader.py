@@ -16,7 +16,7 @@ from amrpipe.inference.folder import Model, fetch_command
 _Item = TypeVar("_Item")
 
 SENTENCES_AT_ONCE = 512
-_CHARACTERS_AT_ONCE = 100_000
+_CHARACTERS_AT_ONCE = 50_000
 
 
 class Reader:
@@ -38,7 +38,8 @@ class Reader:
         self.annotator = Annotator(tagger, model.lexicon.phrases)
         moved = None if vectors is None else Path(vectors).expanduser()
         self.vectors = open_vectors(model.vectors, device, moved, cure)
-        if self.vectors.size != model.ensemble.sizes.vector:
+        sizes = model.ensemble.sizes
+        if (self.vectors.size, self.vectors.n_heads) != (sizes.vector, sizes.heads):
             raise ResourceError(f"{moved} holds other vectors than {model.vectors.name}.")
         self._device = device
 

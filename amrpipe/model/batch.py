@@ -15,7 +15,7 @@ COPY = 1  # the label class "this word's copy candidate"
 
 
 class Sizes(NamedTuple):
-    """How many entries each vocabulary has."""
+    """How many entries each vocabulary has, beside a word vector's size and its encoder's heads."""
 
     vector: int
     lemmas: int
@@ -27,6 +27,7 @@ class Sizes(NamedTuple):
     labels: int
     auxes: int
     roles: int
+    heads: int
 
 
 def length_mask(lengths: Tensor, size: int) -> Tensor:
@@ -46,6 +47,7 @@ class Words:
     tags: Tensor  # [batch, words, 4] ids of lemma, POS, NER and corpus
     vectors: Tensor  # [batch, words, vector]
     lengths: Tensor  # [batch]
+    attention: Tensor | None  # [batch, words (from), words (to), heads] from 0 to 255
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from amrpipe.model.layers import (
 )
 
 _FARTHEST = 16  # steps of distance, which grow from a word each to half an octave
+_USUAL_LEVEL, _LEVELS_IN_A_UNIT = 25.5, 85.0  # give attention about the scale of the word vectors
 
 
 class RelationScores(NamedTuple):
@@ -88,6 +89,22 @@ class PairFeatures(nn.Module):
         return (dependents + self.head(heads)[:, None] + self.distance(steps + _FARTHEST)).relu()
 
 
+class AttentionFeatures(nn.Module):
+    """How much two words attend to one another, in each head of the frozen encoder."""
+
+    def __init__(self, n_heads: int, size: int) -> None:
+        super().__init__()
+        self.linear = nn.Linear(2 * n_heads, size, bias=False)
+
+    def forward(self, attention: Tensor, sentence: Tensor, own: Tensor, others: Tensor) -> Tensor:
+        """The words of [sources, 1] and of [sources, parts]. -> [sources, parts, size]"""
+        side = attention.shape[1]
+        cells = torch.stack([own * side + others, others * side + own], -1)
+        cells = cells + sentence[:, None, None] * side**2
+        levels = attention.flatten(0, 2).index_select(0, cells.flatten()).view(*others.shape, -1)
+        return self.linear((levels.float() - _USUAL_LEVEL) / _LEVELS_IN_A_UNIT)
+
+
 class RelationModel(nn.Module):
     def __init__(self, sizes: Sizes, settings: Settings) -> None:
         super().__init__()
@@ -107,6 +124,7 @@ class RelationModel(nn.Module):
         self.dependent_state = nn.Linear(state_size, size, bias=False)
         self.pairs = PairFeatures(self.head.in_features, size) if settings.pair_features else None
         self.biaffine = Biaffine(size, sizes.roles)
+        self.attention = AttentionFeatures(sizes.heads, size) if sizes.heads else None
         self.root = nn.Sequential(
             nn.Linear(self.part_input.size + 2 * settings.root_size, size),
             nn.ReLU(),
@@ -140,9 +158,12 @@ class RelationModel(nn.Module):
         dependents = self.dependent_state(states).flatten(0, 1).index_select(0, cells.flatten())
         dependents = dependents.view(*cells.shape, -1)
         dependents = dependents + self.dependent_part(embedded).index_select(0, sentence)
+        places = alignment.argmax(2).gather(1, parts.node)  # [batch, parts]
+        own, others = places[sentence, part][:, None], places[sentence]
+        if self.attention:
+            dependents = dependents + self.attention(words.attention, sentence, own, others)
         if self.pairs:
-            places = alignment.argmax(2).gather(1, parts.node)  # [batch, parts]
-            gaps = places[sentence] - places[sentence, part][:, None]
+            gaps = others - own
             heads, dependents = nn.functional.elu(heads), self.pairs(head_inputs, dependents, gaps)
         roles = self.biaffine(self.dropout(heads), dependents).float()
         return RelationScores(roles.log_softmax(-1), root.log_softmax(-1))

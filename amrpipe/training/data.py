@@ -29,6 +29,7 @@ class Data:
     train: ExampleTable
     rows: np.ndarray  # the examples that can be trained on
     vector_sample: np.ndarray  # [words, vector]
+    n_heads: int
     dev: SentenceTable
     dev_graphs: list[Amr]
     dev_texts: list[str]  # PENMAN
@@ -54,7 +55,8 @@ def load_data(job: Job, ids: Ids, device: str) -> Data:
     return Data(
         ExampleTable(sentences, graphs, read_groups(job.packed, "train"), ids, _alignments(job)),
         rows,
-        vectors[:: -(-len(vectors) // _WORDS_FOR_STATISTICS)],
+        vectors.words[:: -(-len(vectors.words) // _WORDS_FOR_STATISTICS)],
+        0 if vectors.attention is None else vectors.attention.shape[1],
         SentenceTable(dev, read_vectors(job.vectors, "dev"), ids, device),
         read_graphs(job.corpus, "dev"),
         [row["graph"] for row in read_table(job.corpus / "dev.parquet", GRAPHS)],

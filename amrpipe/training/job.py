@@ -36,7 +36,7 @@ class Job:
         digest = hashlib.sha256()
         for folder in filter(None, (*folders, self.prealigned, self.first_stage)):
             for path in sorted(folder.glob("[!.]*")):
-                if path.stem not in ("test", "report"):
+                if path.name.split(".")[0] not in ("test", "report"):
                     with path.open("rb") as content:
                         digest.update(hashlib.file_digest(content, "sha256").digest())
         return digest.hexdigest()[:16]

@@ -88,7 +88,7 @@ def _train(job: Job) -> None:
 def first_weights(job: Job, ids: Ids, data: Data) -> Ensemble:
     torch.manual_seed(job.seed)
     sample = torch.from_numpy(data.vector_sample.astype(np.float32))
-    ensemble = Ensemble(ids.sizes(sample.shape[1]), job.settings)
+    ensemble = Ensemble(ids.sizes(sample.shape[1], data.n_heads), job.settings)
     if sample.shape[1]:
         ensemble.vector_mean.copy_(sample.mean(0))
         deviation = sample.std(0, correction=0).clamp(min=1e-3)

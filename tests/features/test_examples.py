@@ -11,6 +11,7 @@ from amrpipe.features.examples import ExampleTable
 from amrpipe.features.ids import Ids
 from amrpipe.features.plan import batches_under, training_batches
 from amrpipe.features.sentences import SentenceTable
+from amrpipe.features.vectors import NoVectors
 from amrpipe.lexicon.lexicon import read_lexicon
 from amrpipe.model.concepts import ConceptScores, node_likelihood
 from tests.fixtures.graphs import amr_of, words_of
@@ -25,7 +26,7 @@ def ids(tiny_corpus):
 def batch_of(ids):
     def make(sentence, graph, spans=None):
         words, amr = words_of(sentence), amr_of(graph)
-        vectors = np.zeros((len(words), 0), np.float16)
+        vectors = NoVectors().embed([words])
         sentences = SentenceTable([Sentence([], [], words)], vectors, ids, "cpu")
         groups = ids.lexicon.packer.pack(amr, words)
         table = ExampleTable(sentences, [amr], [groups], ids, spans and [spans])

@@ -8,6 +8,7 @@ from torch.testing import assert_close
 from amrpipe.model.alignment import locality_bonus, relax
 from amrpipe.model.layers import Dropout, FlaggedBiLSTM
 from amrpipe.model.network import Ensemble
+from amrpipe.model.relations import AttentionFeatures
 from tests.fixtures.networks import random_network
 from tests.fixtures.tiny import tiny_settings
 
@@ -39,6 +40,18 @@ def test_padding_changes_nothing(examples, changes):
         weights = np.ones(len(ROWS)) if name == "root" else sizes / sizes.sum()
         expected = weights @ [float(terms[name]) for terms in alone]
         assert float(together) == pytest.approx(expected, rel=1e-4), name
+
+
+@torch.no_grad()
+def test_a_pair_sees_the_attention_of_its_own_words_in_both_directions():
+    torch.manual_seed(0)
+    features, attention = AttentionFeatures(3, 4), torch.randint(256, (2, 5, 5, 3))
+    sentence, own, others = torch.tensor([1, 0]), torch.tensor([[2], [4]]), torch.randint(5, (2, 6))
+    found = features(attention, sentence, own, others)
+    for source, part in np.ndindex(2, 6):
+        square, i, j = attention[sentence[source]], own[source, 0], others[source, part]
+        levels = torch.cat([square[i, j], square[j, i]])
+        assert_close(found[source, part], features.linear(3 * (levels / 255 - 0.1)))
 
 
 def test_the_relation_loss_reaches_the_aligner_and_not_the_concepts(examples):
