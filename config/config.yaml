@@ -100,14 +100,14 @@ variants:
     corpus_marker: true
     locality: 2
     relation_passes: one
-    relation_layers: 2
+    relation_layers: 1
     relation_size: 128
     pair_features: true
     node_context: true
     proper_names: true
     ensemble: 5
     node_threshold: 0.4
-    epochs: 12
+    epochs: 14
     batch_size: 12
     learning_rate: 0.004
   fast:
