@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from amrpipe.annotate.sentence import Sentence
 from amrpipe.features.examples import ExampleTable
 from amrpipe.features.ids import Ids
-from amrpipe.features.plan import batches_under, training_batches
+from amrpipe.features.plan import MAX_CELLS, batches_under, training_batches
 from amrpipe.features.sentences import SentenceTable
 from amrpipe.features.vectors import NoVectors
 from amrpipe.lexicon.lexicon import read_lexicon
@@ -100,3 +100,11 @@ def test_batches_hold_each_sentence_once_and_keep_to_their_budget(lengths, size)
     share = lengths.sum() / -(-len(lengths) // size)
     assert all(0 < lengths[batch].sum() <= share + lengths.max() for batch in planned)
     assert sorted(np.concatenate(under)) == sorted(np.concatenate(planned)) == everything
+
+
+def test_long_sentences_get_batches_that_fit_in_memory():
+    lengths = np.array([20] * 500 + [150] * 30 + [512] * 2)
+    planned = training_batches(lengths, 64, np.random.default_rng(0))
+    assert sorted(np.concatenate(planned)) == list(range(len(lengths)))
+    assert all(len(b) == 1 or len(b) * lengths[b].max() ** 2 <= MAX_CELLS for b in planned)
+    assert max(map(len, planned)) > 64
